@@ -70,10 +70,10 @@ def goodness_of_fit(sample: Sample, exact: Distribution) -> Fit:
         return Fit(0.0, 0, None)
     statistic = Statistic(cells)
     chance, method, ends = _chance_of(statistic)
-    chance = _rounded(chance)
+    chance = rounded(chance)
     # An outlier is named if it decides the verdict, or if it is striking by itself.
     if outlier := furthest_outlier(cells, min(_NOTABLE, max(chance, _STRIKING))):
-        outlier = outlier._replace(p_value=_rounded(outlier.p_value))
+        outlier = outlier._replace(p_value=rounded(outlier.p_value))
     p_value = min(chance, outlier.p_value) if outlier else chance
     figures = statistic.value, len(cells) - 1, p_value, chance
     return Fit(*figures, method, ends, statistic.is_adjusted, outlier)
@@ -88,7 +88,7 @@ def _is_settled(exact: Distribution, value: Value, weight: int, rolls: int) -> b
     )
 
 
-def _rounded(chance: float) -> float:
+def rounded(chance: float) -> float:
     """The last digits of a logarithm depend on the machine's C library, so they are dropped."""
     return float(f"{chance:.11g}")
 
