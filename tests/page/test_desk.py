@@ -27,8 +27,7 @@ USUAL = {
     "track": "",
     "running": False,
     "pasted": "",
-    "column": "",
-    "counts": False,
+    "layout": {"column": [], "counts": False, "header": None, "by": None},
     "drawsAll": False,
 }
 
@@ -134,11 +133,15 @@ def test_a_variable_is_followed_over_time_beside_the_running_mean():
     assert [each["y"]["title"] for each in charts[:3]] == ["money", "runs still going", "mean"]
 
 
-def test_real_rolls_get_a_verdict_and_hints_that_name_controls():
+def test_real_rolls_get_a_verdict_or_offers_of_how_to_read_them():
     assert figures(last("fit", "d6", pasted="6 " * 12))["verdict"] == "Inconsistent"
     tally = "".join(f"{face}\t5\n" for face in range(1, 7))
-    assert "tick Faces with counts" in last("fit", "d6", pasted=tally)["hint"]
-    assert figures(last("fit", "d6", pasted=tally, counts=True))["rolls"] == "30"
+    *_, sheet, asked = updates("fit", "d6", pasted=tally)
+    assert (asked["kind"], sheet["offers"][0]["changes"]) == ("problem", {"counts": True})
+    layout = USUAL["layout"] | sheet["offers"][0]["changes"]
+    *_, sheet, answer = updates("fit", "d6", pasted=tally, layout=layout)
+    assert figures(answer)["rolls"] == "30"
+    assert [line["counted"] for line in sheet["lines"]] == [[1]] * 6
 
 
 @pytest.mark.parametrize(

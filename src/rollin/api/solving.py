@@ -1,7 +1,6 @@
 """`rollin.odds`."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 from rollin.api.composing import as_function, combined
 from rollin.api.describing import about, item_names, part_of
 from rollin.api.experiment import Experiment, stack_limited
+from rollin.api.listed_rolls import batch_of
 from rollin.api.outputs import Outputs
 from rollin.api.parsing import Params, Rules, Source, parse
 from rollin.api.plotting import plot_results
@@ -32,7 +32,7 @@ from rollin.results.fit import Fit, goodness_of_fit
 from rollin.results.sample import Sample
 from rollin.solver.budget import Budget, TooLargeError
 from rollin.solver.solve import solve, tabled
-from rollin.values import AnyValue, from_python, is_number, read_number, show
+from rollin.values import AnyValue, from_python, is_number, show
 
 if TYPE_CHECKING:
     from rollin.render.charts.picture import Picture
@@ -96,7 +96,7 @@ class Odds(Distribution):
 
     def fit(self, rolls: Mapping[AnyValue, int] | Iterable[AnyValue]) -> Fit:
         """A chi-square test of real rolls: a list of results, or how many times each came up."""
-        counts = counted_rolls(self, rolls)
+        counts = batch_of(self, rolls).counts
         return goodness_of_fit(Sample(tuple(counts), tuple(counts.values()), "", 0), self)
 
     def _combined(self, op: str, other: object, is_first: bool) -> "Odds":
@@ -133,31 +133,6 @@ class Odds(Distribution):
     def as_roll(self) -> Function:
         """What a `param weapon()` is given."""
         return as_function(self, self.program, prefers_dice=True)
-
-
-def counted_rolls(
-    exact: Odds, rolls: Mapping[AnyValue, int] | Iterable[AnyValue]
-) -> Counter[AnyValue]:
-    if not isinstance(rolls, Iterable) or isinstance(rolls, str):
-        raise InputError("fit takes a list of results, or a dict of how often each came up")
-    counts = Counter[AnyValue]()
-    pairs = rolls.items() if hasattr(rolls, "items") else ((each, 1) for each in rolls)
-    for value, times in pairs:
-        if type(count := from_python(times, "a count")) is not int or count < 0:
-            shown = show(count) if type(count) is int else repr(times)
-            raise InputError(f"a count is a whole number from 0 up, not {shown}")
-        counts[from_python(value, "a result")] += count
-    if not (counts := +counts):
-        raise InputError("there are no rolls to test")
-    possible = set(exact.values)
-    for value in counts:
-        if value not in possible and not any(part.may_be(value) for part in exact.beyond):
-            hint = "give each roll's result, or a dict of results and how often each came up"
-            if isinstance(value, str) and read_number(value) in possible:
-                hint = "it is text, and the results are numbers: convert each roll with int()"
-            written = repr(value) if isinstance(value, str) else show(value)
-            raise InputError(f"{exact.about.label} can never give {written}", hint=hint)
-    return counts
 
 
 def _exact(value: object) -> AnyValue:

@@ -4,18 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from rollin.api.describing import about
-from rollin.api.fitting import Fitted
 from rollin.api.optimizing import Best
 from rollin.errors import printable
 from rollin.page.charts import charts_for, game_charts
 from rollin.page.headlines import Headline, game_headlines, headlines, quantile_table
 from rollin.page.wording import blocks
 from rollin.render.charts.model import as_json
-from rollin.render.charts.real_rolls import fit_charts
 from rollin.render.charts.sweeps import game_sweep_charts
 from rollin.render.data import as_csv
-from rollin.render.fit import fit_report
-from rollin.render.fit_figures import p_text
 from rollin.render.game_sweep import GameSweep
 from rollin.render.layout import Aside, Report, Table
 from rollin.render.odds import Detail
@@ -28,8 +24,6 @@ from rollin.results.strategy import MOST_LISTED
 from rollin.results.sweep import Point, Sweep, is_true_or_false
 from rollin.values import Value
 
-_VERDICTS = {"too few": "Too few rolls to tell", "doubtful": "Unusual"}
-
 
 def on_results(sweep: Sweep, detail: Detail, exact: Sequence[Distribution] = ()) -> dict[str, Any]:
     whole, first = sweep.outputs_of or sweep.results[0].about, sweep.results[0]
@@ -38,11 +32,11 @@ def on_results(sweep: Sweep, detail: Detail, exact: Sequence[Distribution] = ())
     if sweep.names:
         if detail.view != "exactly" and detail.view in charts and not detail.every_row:
             report = _by_setting(sweep, detail) + report
-        return _answer(whole, [], charts, report)
+        return laid_out(whole, [], charts, report)
     is_one = not sweep.results[1:]
     if is_one and first.values and first.is_numeric and not is_true_or_false(first):
         report.insert(0, quantile_table(first))
-    return _answer(whole, headlines(sweep.results, detail), charts, report)
+    return laid_out(whole, headlines(sweep.results, detail), charts, report)
 
 
 def _by_setting(sweep: Sweep, detail: Detail) -> Report:
@@ -64,29 +58,17 @@ def on_game(game: Best, detail: Detail, draws_all: bool) -> dict[str, Any]:
     """A large strategy takes long to draw, so it is only offered until `draws_all` asks for it."""
     whole, most = about(game.experiment), MOST_LISTED if draws_all else MOST_FOR_RULES
     report = [each for each in game.report(detail.every_row) if each != whole.heading]
-    answer = _answer(whole, game_headlines(game.summary, detail), game_charts(game, most), report)
+    answer = laid_out(whole, game_headlines(game.summary, detail), game_charts(game, most), report)
     can_draw_more = any(most < len(each.picks) <= MOST_LISTED for each in game.decisions)
     return answer | {"isGame": True, "canDrawMore": can_draw_more}
 
 
 def on_game_sweep(sweep: GameSweep) -> dict[str, Any]:
     whole = next(iter(sweep.points.values())).about._replace(params="")
-    return _answer(whole, [], {"any": as_json(game_sweep_charts(sweep))}, sweep.report())
+    return laid_out(whole, [], {"any": as_json(game_sweep_charts(sweep))}, sweep.report())
 
 
-def on_real_rolls(found: Fitted) -> dict[str, Any]:
-    verdict, *report = fit_report(found)
-    figures = [
-        Headline("verdict", _VERDICTS.get(found.verdict, found.verdict.capitalize())),
-        Headline("rolls", f"{found.rolls:,}"),
-    ]
-    if found.p_value is not None:
-        figures.append(Headline("p-value", p_text(found.p_value, found.test.p_method)))
-    whole = found.odds.about._replace(comment=str(verdict))
-    return _answer(whole, figures, {"any": as_json(fit_charts(found))}, report)
-
-
-def _answer(
+def laid_out(
     whole: About, figures: Sequence[Headline], charts: dict[str, Any], report: Report
 ) -> dict[str, Any]:
     return {

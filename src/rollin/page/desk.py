@@ -8,7 +8,7 @@ from time import monotonic
 from typing import Any
 
 from rollin.api.experiment import Experiment
-from rollin.api.fitting import fit
+from rollin.api.fitting import one_result
 from rollin.api.optimizing import Best, best
 from rollin.api.outputs import Outputs
 from rollin.api.parsing import syntax_of
@@ -22,6 +22,7 @@ from rollin.grading.running.notebooks import code_of_notebook
 from rollin.limits import Limits
 from rollin.page import answers
 from rollin.page.controls import controls_of, offers
+from rollin.page.real_rolls import on_real_rolls
 from rollin.page.rolling import rolled
 from rollin.page.saving import Controls, dice_file
 from rollin.page.wording import problem, reworded
@@ -140,9 +141,8 @@ class Desk:
             raise InputError("rolls are tested against one setting", hint="turn the sweep off")
         results = self._odds(request, study).sweep.results
         exact = Outputs(About(), [each for each in results if isinstance(each, Odds)])
-        column = request["column"].strip() or None
-        found = fit(exact, request["pasted"], column=column, counts=request["counts"])
-        self._send(answers.on_real_rolls(found))
+        for update in on_real_rolls(one_result(exact), request):
+            self._send(update)
 
     def _show_odds(self, request: Request, study: Study) -> None:
         if game := self._game(study):

@@ -1,57 +1,22 @@
 """The report on real rolls: a verdict in plain words, and what was seen beside what is expected."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from rollin.render.data import heading_data
-from rollin.render.fit_figures import figures_data, figures_text, rolls_needed
+from rollin.render.fit_figures import figures_data, figures_text, how_often
+from rollin.render.fit_questions import (
+    group_data,
+    groups_report,
+    luck_text,
+    order_text,
+    questions_data,
+)
 from rollin.render.layout import Report
 from rollin.render.numbers import json_value, plural, span
 from rollin.render.odds import Detail
 from rollin.render.sample import beside_exact
 from rollin.results.bounds import exactly
-from rollin.results.distribution import Distribution
-from rollin.results.fit import Fit, Method
-from rollin.results.sample import Sample
-
-_UNLIKELY, _DOUBTFUL = 0.01, 0.05
-
-
-@dataclass(frozen=True)
-class FitResult:
-    seen: Sample
-    odds: Distribution
-    test: Fit
-    notes: tuple[str, ...]
-
-    @property
-    def rolls(self) -> int:
-        return self.seen.trials
-
-    @property
-    def chi_square(self) -> float:
-        return self.test.chi_square
-
-    @property
-    def degrees_of_freedom(self) -> int:
-        return self.test.degrees_of_freedom
-
-    @property
-    def p_value(self) -> float | None:
-        return self.test.p_value
-
-    @property
-    def rolls_needed(self) -> int:
-        return rolls_needed(self.odds)
-
-    @property
-    def verdict(self) -> Literal["consistent", "doubtful", "inconsistent", "too few"]:
-        """A few rolls can show that a die is loaded, but never that it is fair."""
-        if self.p_value is not None and self.p_value < _UNLIKELY:
-            return "inconsistent"
-        if self.rolls < self.rolls_needed:
-            return "too few"
-        return "doubtful" if self.p_value is not None and self.p_value < _DOUBTFUL else "consistent"
+from rollin.results.real_rolls import FitResult
 
 
 def verdict_text(found: FitResult) -> str:
@@ -72,32 +37,13 @@ def test_text(found: FitResult) -> str:
     return figures_text(found.test)
 
 
-def _how_often(p: float, method: Method) -> str:
-    if p >= 0.995:
-        return "over 99% of the time"
-    if p >= _DOUBTFUL:
-        return f"{'about ' * (method == 'simulated')}{p:.0%} of the time"
-    if method == "approximate" and 1e-15 < p < 1e-5:  # The curve is too light so far out.
-        return "hardly ever"
-    if p <= 1e-9:
-        return "less than 1 time in a billion"
-    if method == "bound":
-        return f"less than 1 time in {_rounded_down(1 / p):,}"
-    return f"about 1 time in {float(f'{1 / p:.2g}'):,.0f}"
-
-
-def _rounded_down(number: float) -> int:
-    unit: int = 10 ** (len(str(int(number))) - 1)
-    return int(number) // unit * unit
-
-
 def _meaning(found: FitResult) -> str:
     if found.verdict == "too few" or (p := found.p_value) is None:
         return (
             "So far nothing rules it out, but a loaded die could easily look like this. Roll more."
             * (found.verdict == "too few")
         )
-    often = _how_often(p, found.test.p_method)
+    often = how_often(p, found.test.p_method)
     advice = {
         "consistent": " That is no proof: a small bias takes many rolls to show.",
         "doubtful": " Roll as many again, and test those by themselves.",
@@ -109,11 +55,12 @@ def _meaning(found: FitResult) -> str:
 def fit_report(found: FitResult, every_row: bool = False) -> Report:
     table = beside_exact(found.seen, found.odds, Detail(every_row=every_row))
     return [
+        *found.notes,
         verdict_text(found),
-        *filter(None, [_meaning(found)]),
+        *filter(None, [_meaning(found), luck_text(found), order_text(found)]),
+        *groups_report(found),
         table._replace(header=["result", "seen", *table.header[2:]]),
         test_text(found),
-        *found.notes,
     ]
 
 
@@ -136,4 +83,6 @@ def fit_data(found: FitResult) -> dict[str, Any]:
         heading_data(odds.about)
         | figures
         | {"verdict": found.verdict, "notes": found.notes, "outcomes": outcomes}
+        | questions_data(found)
+        | {"groups": list(map(group_data, found.groups))}
     )

@@ -1,21 +1,14 @@
 """The figures of a test of fit, in words and as data. Real rolls and `--vs-exact` share them."""
 
-import math
 from fractions import Fraction
 from typing import Any
 
 from rollin.render.numbers import decimal, json_value, plural, short, span
 from rollin.results.bounds import Bounds
-from rollin.results.distribution import Distribution
 from rollin.results.fit import Fit, Method, Outlier
+from rollin.results.real_rolls import DOUBTFUL
 
-_ENOUGH, _TINY = 5, 1e-300
-
-
-def rolls_needed(odds: Distribution) -> int:
-    """With these, the likeliest result is expected five times, and so are the rest together."""
-    likeliest = Fraction(max(odds.weights, default=0), odds.total)
-    return math.ceil(_ENOUGH / least) if (least := min(likeliest, 1 - likeliest)) else 0
+_TINY = 1e-300
 
 
 def p_text(p: float, method: Method) -> str:
@@ -30,6 +23,25 @@ def p_text(p: float, method: Method) -> str:
 def _p_clause(p: float, method: Method) -> str:
     text = p_text(p, method)
     return f"p = {text}" if text[0].isdigit() else f"p {text}"
+
+
+def how_often(p: float, method: Method) -> str:
+    if p >= 0.995:
+        return "over 99% of the time"
+    if p >= DOUBTFUL:
+        return f"{'about ' * (method == 'simulated')}{p:.0%} of the time"
+    if method == "approximate" and 1e-15 < p < 1e-5:  # The curve is too light so far out.
+        return "hardly ever"
+    if p <= 1e-9:
+        return "less than 1 time in a billion"
+    if method == "bound":
+        return f"less than 1 time in {_rounded_down(1 / p):,}"
+    return f"about 1 time in {float(f'{1 / p:.2g}'):,.0f}"
+
+
+def _rounded_down(number: float) -> int:
+    unit: int = 10 ** (len(str(int(number))) - 1)
+    return int(number) // unit * unit
 
 
 def figures_text(fit: Fit) -> str:

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from rollin.render.fit_figures import figures_text, rolls_needed
+from rollin.render.fit_figures import figures_text
 from rollin.render.folding import axes_of, labeller, weights_of
 from rollin.render.layout import Aside, Report, Table
 from rollin.render.numbers import figure, percent, plural, short, span
@@ -10,6 +10,7 @@ from rollin.render.odds import Detail, cut_offs, fits_a_grid, mean_text, quantil
 from rollin.results.bounds import Bounds, exactly, magnitude
 from rollin.results.distribution import Distribution
 from rollin.results.fit import goodness_of_fit
+from rollin.results.real_rolls import rolls_needed
 from rollin.results.sample import Sample, interval
 from rollin.results.sweep import is_true_or_false
 

@@ -2,8 +2,8 @@
 
 from rollin.render.charts.chances import charts_of
 from rollin.render.charts.model import INK, Axis, Chart, Mark, Plot, Series
-from rollin.render.fit import FitResult
 from rollin.render.odds import Detail
+from rollin.results.real_rolls import FitResult
 
 
 def fit_charts(found: FitResult) -> list[Chart]:
