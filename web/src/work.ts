@@ -1,6 +1,6 @@
 /** An experiment with its settings: what a link holds, and what is kept between visits. */
 
-import { type Request, VIEWS, type View } from "./engine/protocol.ts";
+import { type Layout, type Request, VIEWS, type View } from "./engine/protocol.ts";
 
 export const TABS = ["odds", "roll", "simulate", "fit"] as const;
 export type Tab = (typeof TABS)[number];
@@ -83,12 +83,14 @@ export function experimentIn(work: Work): string {
   return JSON.stringify(OF_THE_ODDS.map((field) => work[field]));
 }
 
+export const UNTOLD: Layout = { column: [], counts: false, header: null, by: null };
+
 export function requestFor(
   work: Work,
   verb: Request["verb"],
   more: Partial<Request> = {},
 ): Request {
-  const unsaved = { answers: [], pasted: "", column: "", counts: false, drawsAll: false };
+  const unsaved = { answers: [], pasted: "", layout: UNTOLD, drawsAll: false };
   return { ...work, verb, ...unsaved, ...more };
 }
 

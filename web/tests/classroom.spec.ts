@@ -80,12 +80,31 @@ test("a class's rolls are tested as they are pasted", async ({ loaded: page }) =
   await page
     .getByLabel("Type or paste real rolls")
     .fill("Face\tCount\n1\t5\n2\t8\n3\t9\n4\t8\n5\t10\n6\t20");
-  await expect(page.locator("#fit-results")).toContainText("tick Faces with counts");
-  await page.getByLabel("Faces with counts").check();
+  await page.getByRole("button", { name: "These are counts" }).click();
+  await expect(page.getByLabel("Faces with counts")).toBeChecked();
   await expect(page.locator("#fit-results .headlines strong")).toHaveText([
     "Unusual",
     "60",
     "0.0199",
   ]);
   await page.getByLabel("Faces with counts").uncheck();
+});
+
+test("a column of a sheet is chosen by a tap, and kept through a reload", async ({
+  loaded: page,
+}) => {
+  await open(page, { source: "d6", tab: "fit" });
+  const rows = [3, 6, 1, 1, 4, 6, 2, 5].map((roll, at) => `${1 + (at % 2)}\t${roll}`);
+  await page.getByLabel("Type or paste real rolls").fill(rows.join("\n"));
+  await expect(page.locator("#fit-results")).toContainText("looks like row numbers");
+  await expect(page.locator("#sheet mark")).toHaveCount(0);
+  await page.getByRole("button", { name: "Column B", exact: true }).click();
+  await expect(page.locator("#sheet mark")).toHaveText(rows.map((row) => row.slice(2)));
+  await page.getByLabel("Whose die?").selectOption("A");
+  await expect(page.locator("#fit-results")).toContainText("No row stands out");
+  await page.reload();
+  await expect(page.locator("#sheet")).toContainText("8 rolls from column B", { timeout: 60_000 });
+  await expect(page.getByLabel("Whose die?")).toHaveValue("A");
+  await page.getByRole("button", { name: "Read it afresh" }).click();
+  await expect(page.locator("#sheet mark")).toHaveCount(0);
 });

@@ -20,11 +20,28 @@ export interface Request {
   answers: string[];
   /** Real rolls, a notebook or a program's output. It is no part of the work, so no link holds it. */
   pasted: string;
-  column: string;
-  counts: boolean;
+  layout: Layout;
   drawsAll: boolean;
   /** Only a worker that is apart from the page is ever sent one. */
   program?: Program;
+}
+
+/** What has been said of a sheet of real rolls. */
+export interface Layout {
+  column: string[];
+  counts: boolean;
+  header: boolean | null;
+  by: string | null;
+}
+
+/** A sheet of real rolls as it was read. `counted` has the places of the cells that count. */
+export interface Sheet {
+  kind: "sheet";
+  columns: { letter: string; title: string; spec: string; isUsed: boolean }[];
+  lines: { number: number; cells: string[]; counted: number[] }[];
+  isCutShort: boolean;
+  account: string;
+  offers: { reading: string; changes: Partial<Layout> }[];
 }
 
 /** A student's Python. `lab` is what the report calls the lab. */
@@ -40,6 +57,7 @@ export type Update =
   | Made
   | Problem
   | Answer
+  | Sheet
   | Rolled
   | Checked;
 
