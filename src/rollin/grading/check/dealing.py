@@ -1,6 +1,7 @@
 """Deals runs of a lab to one program, and turns what differs into findings that show the dice."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from rollin.core import nodes
 from rollin.core.tree import find
@@ -106,10 +107,13 @@ class Dealing:
             f"the program draws {plural(drawn, 'number')}."
         )
 
+    @cached_property
+    def _has_cards(self) -> bool:
+        return bool(find(nodes.Draw, self.lab.program))
+
     def other_range(self, trial: Trial) -> str | None:
         """A sentence on the first draw whose range is not that of the lab's die, if any."""
-        has_cards = find(nodes.Draw, self.lab.program)
-        draws = trial.run.record.draws if trial.run.record and not has_cards else ()
+        draws = trial.run.record.draws if trial.run.record and not self._has_cards else ()
         for draw, die in zip(draws, trial.deal, strict=False):
             if die.sides not in (1, draw.size) and not draw.is_raw:
                 low = draw.low or 0

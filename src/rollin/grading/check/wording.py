@@ -152,11 +152,9 @@ class Wording:
         return sum(part in self.shapes and shape_of(part) not in fixed for part in parts)
 
     def _is_known(self, text: str) -> bool:
-        return shape_of(text) in self._spellings or text in self.shapes or self._is_prompt(text)
-
-    def _is_prompt(self, text: str) -> bool:
-        prompts, rest = self.shapes.split_prompts(text)
-        return bool(prompts) and not rest.strip()
+        return (
+            shape_of(text) in self._spellings or text in self.shapes or self.shapes.is_prompt(text)
+        )
 
     def _misspelt(self, lines: list[OutputLine]) -> list[Finding]:
         """A finding for the first line that differs from the lab's only in case or spacing."""
@@ -194,7 +192,7 @@ class Wording:
                     text = rest
             typed = None
             for part in self._own_prompt_apart(text):
-                if self._is_prompt(part):
+                if self.shapes.is_prompt(part):
                     typed = next(waiting, None)
                 elif part != text and not self.is_known(part):
                     faults.append(_slight(_OWN_PROMPT, number, None, part.removesuffix("\n")))

@@ -70,6 +70,11 @@ class Shapes:
                 }
         return len(shape) in ends or max(ends) > _LONGEST_PIECED // 2
 
+    def is_prompt(self, text: str) -> bool:
+        """Whether the text is only prompts of the lab's."""
+        prompts, rest = self.split_prompts(text)
+        return bool(prompts) and not rest.strip()
+
     def split_prompts(self, line: str) -> tuple[list[tuple[str, str]], str]:
         """Splits a line into the lab's prompts at its start, as (name, text), and the rest."""
         prompts: list[tuple[str, str]] = []

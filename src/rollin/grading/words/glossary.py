@@ -81,7 +81,7 @@ class Glossary:
             if _is_foregone([table.get(column, []) for table in tables], [each for _, each in runs])
         }
         """The columns that only count, hold a constant or repeat an answer."""
-        prompts = {f for f, text in self.examples.items() if _is_prompt(lab, text)}
+        prompts = {f for f, text in self.examples.items() if lab.shapes.is_prompt(text)}
         self.outcomes = self._outcomes([lines for lines, _ in runs], tables, prompts)
 
     def _lines(self, output: str) -> list[Line]:
@@ -144,11 +144,6 @@ class Glossary:
             ):
                 found.append(OutcomeLine(tuple(forms), own, is_implied, is_final, after))
         return found
-
-
-def _is_prompt(lab: Lab, text: str) -> bool:
-    prompts, rest = lab.shapes.split_prompts(text)
-    return bool(prompts) and not rest.strip()
 
 
 def _is_foregone(runs: list[list[Cell]], answers: Sequence[Sequence[object]]) -> bool:
