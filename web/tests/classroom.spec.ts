@@ -101,7 +101,7 @@ test("a column of a sheet is chosen by a tap, and kept through a reload", async 
   await page.getByRole("button", { name: "Column B", exact: true }).click();
   await expect(page.locator("#sheet mark")).toHaveText(rows.map((row) => row.slice(2)));
   await page.getByLabel("Whose die?").selectOption("A");
-  await expect(page.locator("#fit-results")).toContainText("No row stands out");
+  await expect(page.locator("#fit-results")).toContainText("No row below stands out");
   await page.reload();
   await expect(page.locator("#sheet")).toContainText("8 rolls from column B", { timeout: 60_000 });
   await expect(page.getByLabel("Whose die?")).toHaveValue("A");

@@ -27,7 +27,8 @@ def on_real_rolls(exact: Odds, request: dict[str, Any]) -> Iterator[dict[str, An
         taken = read_sheet(request["pasted"], exact, layout)
     except LayoutError as error:
         if error.sheet:
-            yield _sheet(error.sheet, [], "", error.offers)
+            asked = f"{error.message[0].upper()}{error.message[1:]}. Which is right?"
+            yield _sheet(error.sheet, [], asked * bool(error.offers), error.offers)
         raise InputError(error.message, hint=error.advice) from None
     yield _sheet(taken.sheet, taken.columns, taken.account, [])
     yield _verdict(fitted(exact, taken.batches, [], layout.by is not None))

@@ -35,7 +35,7 @@ def luck_text(found: FitResult) -> str:
         return said
     side, chance = _side(found)
     is_notable = chance < DOUBTFUL / 2  # A mean as far out on the other side would be notable too.
-    how = f"unusually {side}" if is_notable else "ordinary"
+    how = f"unusually {side}" if is_notable else f"rather {side}" if chance < 0.1 else "ordinary"
     often = how_often(chance, luck.method)
     return f"{said} That is {how}: chance alone gives one at least as {side} {often}."
 
@@ -84,7 +84,7 @@ def groups_report(found: FitResult) -> Report:
         "luck": list(map(_luck_cell, groups)),
     }
     columns = {name: cells for name, cells in columns.items() if any(cells)}
-    return [Table(list(columns), list(zip(*columns.values(), strict=True))), *_standing_out(groups)]
+    return [*_standing_out(groups), Table(list(columns), list(zip(*columns.values(), strict=True)))]
 
 
 def _p(p: float | None, method: Method) -> str:
@@ -115,7 +115,7 @@ def _standing_out(groups: Sequence[FitResult]) -> Report:
     if len(groups) == 1:
         return []
     why = f"The verdicts allow for there being {len(groups):,} rows, any of which could be unlucky."
-    return [said or "No row stands out.", why]
+    return [said or "No row below stands out.", why]
 
 
 def questions_data(found: FitResult) -> dict[str, Any]:
