@@ -54,6 +54,15 @@ THREE = "Trial,A,B,C\n1,3,6,1\n2,1,4,6\n3,2,6,5\n4,3,6,6\n"
         ("3,6,1,1,11\n4,6,2,6,18\n5,3,6,6,20\n", {}),
         ("Group 1\n3 6 1 1 4 6\nGroup 2\n2 6 5 3 6 6\n", {}),
         ("Max,3,6,1,1\nMin,4,6,2,6\nCy,5,3,6,6\nMean,4,5,3,4\nMax,5,6,6,6\n", {}),
+        ("rolls <- c(3, 6, 1, 1, 4, 6, 2, 6, 5, 3, 6, 6)", {}),
+        ("3. 6. 1. 1. 4. 6! 2. nat6 5. 3. 6. 6.", {}),
+        ("Level: 5\nRolls: 3 6 1 1 4 6 2 6 5 3 6 6\nXP: 250\n", {"header": True}),
+        ("{1: 2, 2: 1, 3: 2, 4: 1, 5: 1, 6: 5}", {"counts": True}),
+        ("Face,Count,Face,Count\n1,2,4,1\n2,1,5,1\n3,2,6,5\n", {"counts": True}),
+        ("Face,Tally,Count\n" + lines("{},||,{count}", range(1, 7)), {"counts": True}),
+        ("Face,1,2,3,4,5,6\nActual,2,1,2,1,1,5\nPredicted,2,2,2,2,2,2\n", {"counts": True}),
+        (",1,2,3,4,5,6\nA,2,0,1,1,0,2\nB,0,1,1,0,1,3\nClass,2,1,2,1,1,5\n", {"counts": True}),
+        ("3 6 1 1\n4 6 2 6 note: bumped\n5 3 6 6\n", {}),
         (THREE, {"column": "all"}),
         (THREE, {"column": "A:C"}),
         (THREE, {"column": "a, B,c"}),
@@ -95,7 +104,7 @@ def test_words_and_pairs_are_rolls_too():
     ("text", "words"),
     [
         (lines("{n},{}", ROLLS[:4]), "column A.*\n.*--column B; .*--column A:B"),
-        (lines("{},{count}", range(1, 7)), "lists each face once.*\n.*--counts"),
+        (lines("{},{count}", range(1, 7)), "faces of a tally.*\n.*--counts"),
         ("Ann,Bo\n3,6\n1,1\n", "any of columns Ann and Bo"),
         ("roll\n3\n\n7\n", "line 4 has 7, which d6 can never give"),
         ("3 4 x 5\n1 2 3 4\n", "line 1 has 'x'"),
@@ -109,6 +118,13 @@ def test_words_and_pairs_are_rolls_too():
         ("Trial,Roll\n1,3\n2,5\n\nRoll,Trial\n4,1\n6,2\n", "line 5 has other words"),
         ('Name,Roll\n"Ann,3\nBo,4\nCy,5\n', "line 2 has a quotation mark"),
         ("4x\n3x\n5x\n2\n1\n", "line 1 has '4x'"),
+        ("Red: 4, Blue: 2\nRed: 6, Blue: 1\n", "columns B and D\n.*--column B,D"),
+        ("Ann-4,2,6,1\nBo-3,3,5,2\n", "end of a name"),
+        (lines("Roll {n}: {}") + "Most common: 6\n", "line 13 could be a roll or a note"),
+        ("four\ntwo\n3\n1\n", "line 1 has 'four'"),
+        ("1 |||\n2 ||\n3 |\n", "may stand for rolls\n.*--counts"),
+        ("1+2=3\n4+2=6\n", "line 1 has '1\\+2'"),
+        ("d6: 3 2 5\nd4: 1 4 2\n", "both d4 and d6"),
         ("just words\n", "no rolls"),
     ],
 )
@@ -127,6 +143,14 @@ def test_what_cannot_be_read_in_one_way_says_so(text, words):
 def test_a_slip_in_a_table_of_counts_is_named(text, words):
     with pytest.raises(rollin.InputError, match=words):
         rollin.fit("d6", text, counts=True)
+
+
+def test_fudge_dice_have_signs_and_named_counts_are_not_taken_in_order():
+    assert rollin.fit("dF", "+ - 0 +\n- - 0 0\n+ + + -").seen.counts == {-1: 4, 0: 3, 1: 5}
+    with pytest.raises(LayoutError, match="which result 'Hits' is"):
+        rollin.fit("d20 >= 6", "Hits: 30\nMisses: 10", counts=True)
+    with pytest.raises(LayoutError, match="may be single dice"):
+        rollin.fit("2d6", "Name,Die 1,Die 2\nAnn,3,4\nBo,5,6\n")
 
 
 def test_the_report_opens_with_what_was_read():

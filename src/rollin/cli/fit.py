@@ -34,7 +34,7 @@ from rollin.syntax.decoding import decoded
 )
 @click.option("--counts", is_flag=True, help="The file has faces, each with how often it came up.")
 @click.option(
-    "--header/--no-header", default=None, help="Whether a first line of numbers is a header."
+    "--header/--no-header", default=None, help="Whether a doubtful line is a header or a note."
 )
 @click.option(
     "--by", metavar="NAME", help="Test each value of this column, or each `column` or `file`."

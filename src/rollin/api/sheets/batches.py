@@ -1,5 +1,6 @@
 """The rolls that were taken from a sheet, and the account of it."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -60,7 +61,9 @@ def roll_of(sheet: RollSheet, line: int, items: Sequence[AnyValue], written: str
         sheet,
         line,
         f"has {printable(written[:40])}, which {reader.odds.about.label} can never give",
-        "if those are several rolls, put a space between them" * runs_together,
+        f"if it stands for {top}, write that"
+        if value == 0 and (top := reader.odds.values[-1]) in (10, 100)
+        else "if those are several rolls, put a space between them" * runs_together,
     )
 
 
@@ -75,15 +78,16 @@ def account(
     sheet: RollSheet, rolls: int, source: str, used: Sequence[int], known: Mapping[int, str]
 ) -> str:
     """What was counted, and then each column and line that was not."""
-    reasons = {at: known.get(at, "not chosen") for at in range(sheet.width) if at not in used}
+    reasons = {at: known.get(at, "not chosen") for at in set(range(sheet.width)).difference(used)}
     parts = [f"{plural(rolls, 'roll')} from {source}"]
     parts += [f"{sheet.named(places)} left out as {why}" for why, places in _by_reason(reasons)]
     for why, numbers in _by_reason(sheet.outline.left_out):
         is_one = len(numbers) == 1 or (
             why == "heading" and len(numbers) == len(sheet.outline.heading)
         )
+        several = re.sub(r"^\w+", r"\g<0>s", why)
         lines = f"line{'s' * (len(numbers) > 1)} {in_runs(numbers)}"
-        parts.append(f"{lines} left out as {f'a {why}' if is_one else f'{why}s'}")
+        parts.append(f"{lines} left out as {f'a {why}' if is_one else several}")
     cells = (cell for at in used for cell in sheet.columns[at])
     if missing := sum(bool(c.text) and not c.values and not c.is_word for c in cells):
         parts.append(f"{plural(missing, 'cell')} left out as missing")

@@ -8,9 +8,11 @@ from typing import NamedTuple
 from rollin.results.distribution import Distribution
 from rollin.values import AnyValue, Value, read_number
 
-BETWEEN_VALUES = re.compile(r"[\s,;|]+")
+BETWEEN_VALUES = re.compile(r"[\s,;]+")
 _AROUND_VALUES = "()[]{}'\"*` "
 _MISSING = re.compile(r"n/?a|nan|unknown|missing|null|none|\?|[-–—]+|\.{1,3}|…", re.I)
+_FUDGE = {"+": 1, "plus": 1, "-": -1, "−": -1, "–": -1, "minus": -1, "blank": 0}
+_ADORNED = re.compile(r"(?:nat(?:ural)?\W*)?(\d+)[.!]*", re.I)
 _DECIMAL_COMMA = re.compile(r"-?\d+,\d+")
 _FACE = re.compile(r"(?:face|side)s? *#?(\d+)|(\d+)['’]?s", re.I)
 _NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
@@ -46,7 +48,10 @@ class CellReader:
         self._words = {
             w[:1]: each for w, each in words.items() if w and initials[w[0]] == 1
         } | words
-        self._are_short = all(isinstance(e, str) or e in range(10) for e in self.items)
+        self._words |= _FUDGE if self.items == {-1, 0, 1} else {}
+        self._are_short = self.items == {-1, 0, 1} or all(
+            isinstance(e, str) or e in range(10) for e in self.items
+        )
         self.cell = cache(self._cell)
 
     def is_possible(self, item: Value) -> bool:
@@ -82,7 +87,9 @@ class CellReader:
         text = text.strip()
         if not (bare := text.strip(_AROUND_VALUES)) and text.lower() not in self._words:
             return BLANK
-        whole = [self._value(text), self._value(bare), self._value(bare.removesuffix("."))]
+        whole = [self._value(text), self._value(bare)]
+        if adorned := _ADORNED.fullmatch(bare):
+            whole.append(self._value(adorned[1]))
         if _DECIMAL_COMMA.fullmatch(bare):
             whole.append(self._value(bare.replace(",", ".")))
         readings: list[tuple[AnyValue, ...]] = [(each,) for each in whole if each is not None]
@@ -92,6 +99,4 @@ class CellReader:
         if readings:
             possible = (each for each in readings if all(map(self.is_possible, each)))
             return SheetCell(text, next(possible, readings[0]))
-        # On a Fudge die, a dash is a face.
-        is_missing = _MISSING.fullmatch(bare) and not (bare in "-–—" and -1 in self.items)
-        return SheetCell(text, is_word=not is_missing)
+        return SheetCell(text, is_word=not _MISSING.fullmatch(bare))

@@ -78,9 +78,11 @@ def lists_faces(sheet: RollSheet, at: int) -> bool:
         return False
     if not all(map(sheet.reader.is_possible, faces)):  # A d10's faces may be written 0 to 9.
         return len(faces) == len(results) and min(faces, key=str) == 0 and counts_rows(faces)
+    if at == 0 and sheet.has_labels and counts_rows(faces) and len(faces) < len(results):
+        return False  # These number a list.
     # Many results are too rare to be missed from a tally.
-    odds = sheet.reader.odds
-    share = sum(w for face, w in zip(odds.values, odds.weights, strict=True) if face in set(faces))
+    odds, listed = sheet.reader.odds, set(faces)
+    share = sum(w for face, w in zip(odds.values, odds.weights, strict=True) if face in listed)
     return len(faces) == len(results) or (is_sorted(faces) and 2 * share > odds.total)
 
 

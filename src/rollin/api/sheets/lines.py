@@ -8,16 +8,19 @@ from typing import NamedTuple
 from rollin.api.sheets.cells import BETWEEN_VALUES, CellReader, SheetCell
 from rollin.errors import InputError
 
-_SEPARATORS = ("\t", ";", "|", ",")
+_SEPARATORS = ("\t", ";", ",", "|")
 _DECORATION = re.compile(r"\s*(?:```\w*|sep=.|[-=|:+\s]{3,}|\x1a|)\s*", re.I)
 # A spreadsheet's error, such as #N/A, is no comment. Nor is the # that heads a column.
 _COMMENT = re.compile(r"\s*#(?!N/A|[A-Z/0]+[!?]| *[\t;,|])", re.I)
 _NUMBERED = re.compile(r"\s*#\d")
 # `Red:`, `1.`, `1)` or R's `[1]`. A colon between digits is part of a time, but not of `3:12`.
 _LABEL = re.compile(
-    r"\s*(\[\d+\](?=\s+\S)|\d+[.)](?=\s+\S)|\d+(?=:\d+\s*$)|.{1,80}?(?=\s*(?:=>?|->|(?<!\d):|:(?!\d))))"
-    r"\s*(?:=>?|->|:)?\s*"
+    r"\s*(\[\d+\](?=\s+\S)|\d+[.)](?=\s+\S)|\d+(?=:\d+\s*$)|.{1,80}?"
+    r"(?=\s*(?:=>?|->|<-|(?<!\d):|:(?!\d))))\s*(?:=>?|->|<-|:)?\s*"
 )
+# A name may be joined to its first roll, as in `Ann(4, 2)` or `rolls <- c(4, 2)`.
+_CALL = re.compile(r"^\s*([^\W\d][\w.]*)(?:\s*(?:<-|=)\s*[\w.]+)?(?=\(\[?\d+,)")
+_ENUMERATOR = re.compile(r"\d+[.):]")
 _SHORTEST_RUN, _MOST_LINES_IN_A_CELL = 4, 8
 
 
@@ -41,7 +44,7 @@ def lines_of(text: str, reader: CellReader, has_counts: bool) -> list[SheetLine]
     filled = [
         (number, line)
         for number, line in enumerate(re.split(r"\r\n|\r|\n", text), 1)
-        if not _DECORATION.fullmatch(line) or reader.cell(line).values
+        if not _DECORATION.fullmatch(line) or reader.run_of(reader.cell(line)).values
     ]
     numbers_lines = 2 * sum(bool(_NUMBERED.match(line)) for _, line in filled) >= len(filled)
     comments = {
@@ -49,7 +52,7 @@ def lines_of(text: str, reader: CellReader, has_counts: bool) -> list[SheetLine]
         for number, line in filled
         if _COMMENT.match(line) and not (numbers_lines and _NUMBERED.match(line))
     }
-    filled = [each for each in filled if each[0] not in comments]
+    filled = [(at, _CALL.sub(r"\1: ", line)) for at, line in filled if at not in comments]
     if separator := _separator([line for _, line in filled]):
         lines = list(_table_lines(filled, separator, reader))
     else:
@@ -61,19 +64,23 @@ def lines_of(text: str, reader: CellReader, has_counts: bool) -> list[SheetLine]
 
 def _separator(lines: Sequence[str]) -> str | None:
     """The one that most lines have. A comma in a title does not make a table."""
-    for each in _SEPARATORS:
+    if all(re.match(r"\s*\|", line) for line in lines[-2:]) and lines:
+        return "|"
+    has_tally_marks = any("||" in line for line in lines)
+    for each in _SEPARATORS[: len(_SEPARATORS) - has_tally_marks]:
         # A tab at the end of a line is stray, unless there are cells that it parts elsewhere.
         is_used = any(each in line.strip() for line in lines[-3:]) or each != "\t"
         if is_used and 2 * sum(each in line for line in lines) > len(lines):
             return each
     last = lines[-2:]
-    return next((each for each in _SEPARATORS if all(each in e.strip() for e in last)), None)
+    return next((each for each in _SEPARATORS[:-1] if all(each in e.strip() for e in last)), None)
 
 
 def _table_lines(
     filled: Sequence[tuple[int, str]], separator: str, reader: CellReader
 ) -> Iterator[SheetLine]:
-    texts = (re.sub(r"^\s*\||\|\s*$", "", line) + " " for _, line in filled)
+    edges = "| " * (separator == "|")  # Markdown has a bar at each end of a line.
+    texts = (line.strip(edges) + " " for _, line in filled)
     rows, start = csv.reader(texts, delimiter=separator, skipinitialspace=True), 0
     try:
         for first, *others in rows:
@@ -84,7 +91,9 @@ def _table_lines(
             ):
                 raise InputError(f"line {number} has a quotation mark that is not closed")
             label, rest = _labelled(first, reader)
-            if label and not reader.cell(rest).values:
+            if label is None:
+                rest = first
+            elif not reader.cell(rest).values:
                 rest, label = first if rest else label.text, None
             yield SheetLine(
                 number, list(map(reader.cell, [rest, *others])), label, is_in_table=True
@@ -101,6 +110,10 @@ def _free_line(number: int, text: str, reader: CellReader) -> SheetLine:
     if not reader.cell(rest).is_word and len(reader.cell(rest).values) == 1:
         words = [rest]  # A result may be several words.
     cells = [cell for word in words for cell in _parts(word, reader) if cell.text]
+    if label and label.values and label.text.isdigit():  # A list may go on in a second column.
+        cells = [
+            SheetCell(c.text, is_word=True) if _ENUMERATOR.fullmatch(c.text) else c for c in cells
+        ]
     first = next((at for at, cell in enumerate(cells) if not cell.is_word), 0)
     if label is None and first:
         name = " ".join(cell.text for cell in cells[:first])
@@ -115,9 +128,17 @@ def _parts(word: str, reader: CellReader) -> list[SheetCell]:
 
 
 def _labelled(text: str, reader: CellReader) -> tuple[SheetCell | None, str]:
-    if not (found := _LABEL.match(text)) or len(reader.cell(text).values) == 1:
+    """Text that begins with several rolls has no label, whatever note follows them."""
+    found, begins = _LABEL.match(text), text.split(None, 2)[:2]
+    if not found or len(reader.cell(text).values) == 1:
         return None, text
-    return reader.cell(found[1].rstrip(".")), text[found.end() :]
+    if found[1].split()[1:] and reader.cell(begins[0]).values:
+        return None, text
+    label, rest = reader.cell(found[1].rstrip(".")), text[found.end() :]
+    is_a_roll = label.values and not any(
+        reader.cell(e).values for e in rest.split()[:1] if e[-1] != "."
+    )
+    return (None, text.replace(":", " ")) if is_a_roll else (label, rest)
 
 
 def _with_runs(lines: list[SheetLine], reader: CellReader) -> list[SheetLine]:

@@ -47,6 +47,8 @@ def chance_of_pattern(values: Sequence[AnyValue], others: Counter[AnyValue]) -> 
     logs = [size * math.log((within + 1) / total) + math.log(len(others) or 1)]
     if is_sorted(values):
         logs.append(sum(math.lgamma(n + 1) for n in seen.values()) - math.lgamma(size + 1))
+    if counts_rows(values) and len(seen) == size:
+        logs.append((1 - size) * math.log(len(others) or 1))
     lags = range(1, min(_LONGEST_CYCLE, size // 2) + 1)
     pairs = sum(n * n for n in seen.values())
     for lag in lags:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from rollin.api.sheets import words
+from rollin.api.sheets import guards, words
 from rollin.api.sheets.batches import (
     Taken,
     account,
@@ -47,6 +47,11 @@ def rolls_in(sheet: RollSheet) -> Taken:
         known[by] = "the names of the groups"
     try:
         columns = chosen or _found_columns(sheet, known, takes_all=chosen is not None)
+        if not chosen:
+            guards.refuse_rolls_among_labels(sheet, known)
+        if is_by_column(sheet) or (chosen and len(chosen) < sheet.width - len(known)):
+            guards.refuse_unaligned(sheet)
+        guards.refuse_other_dice(sheet, columns)
         batches = _batches(sheet, columns, by)
     except LayoutError as error:
         error.offers = [COUNTS] * _may_be_counts(sheet) + error.offers
@@ -101,7 +106,7 @@ def _refuse_two_readings(
     if lists_faces(sheet, first) and (
         len(columns) == 2 or is_sorted(values_in(sheet.columns[first]))
     ):
-        raise _odd_one(sheet, columns, [first], "lists each face once")
+        raise _odd_one(sheet, columns, [first], "could be the faces of a tally")
     is_counting = counts_rows(values_in(sheet.columns[first]))
     if _is_numbering(sheet, first, _FIRST) and (is_counting or not _was_sorted(sheet, columns)):
         raise _odd_one(sheet, columns, [first], "looks like row numbers")
@@ -147,7 +152,8 @@ def _odd_columns(sheet: RollSheet, columns: list[int]) -> list[int]:
     values = {at: values_in(sheet.columns[at][:_ROWS_LOOKED_AT]) for at in near}
     every = Counter(each for column in values.values() for each in column)
     chances = {at: chance_of_pattern(v, every - Counter(v)) for at, v in values.items() if v}
-    odd = [at for at in chances if chances[at] < (_EDGE if at in (near[0], near[-1]) else _MIDDLE)]
+    edges = near if len(columns) <= _COLUMNS_AT_EACH_EDGE else (near[0], near[-1])
+    odd = [at for at in chances if chances[at] < (_EDGE if at in edges else _MIDDLE)]
     if len(sheet.rows) > 2 and is_sum(sheet, columns[-1], columns[:-1]):
         return columns[-1:]
     return [] if max(chances.values(), default=0) < _EDGE else odd
@@ -157,10 +163,11 @@ def _odd_one(sheet: RollSheet, columns: list[int], odd: list[int], what: str) ->
     others = [at for at in columns if at not in odd and not _is_stranger(sheet, at)]
     if others and is_sum(sheet, others[-1], others[:-1]):
         others.pop()
+    totals = _each_alone(sheet, columns[-1:]) * is_sum(sheet, columns[-1], columns[:-1])
     every = Offer("every value is a roll", {"column": sheet.spec(columns)})
     alone = _each_alone(sheet, others[::-1]) if len(others) == 2 else []
     message = f"{sheet.named(odd[:1])} {what}"
-    return question(message, *[_these(sheet, others)] * bool(others), *alone, every)
+    return question(message, *totals, *[_these(sheet, others)] * bool(others), *alone, every)
 
 
 def _these(sheet: RollSheet, columns: Sequence[int]) -> Offer:
@@ -177,10 +184,15 @@ def _has_header_of_counts(sheet: RollSheet) -> bool:
     named = (at for at in range(sheet.width) if words.COUNTS.fullmatch(sheet.title(at)))
     if sheet.width > 1 and not all(counts_rows(values_in(sheet.columns[at])) for at in named):
         return True
+    if sheet.width > 2 and words.COUNTS.fullmatch(sheet.columns[0][0].text):
+        return True
+    titles = [sheet.reader.cell(each) for each in sheet.header]
+    if sum(each.is_word and not sheet.reader.face(each).is_word for each in titles) > 2:
+        return True  # They are `Ones`, `Twos` and so on.
     if not sheet.outline.lists_faces or sheet.layout.header is not None:
         return False
     rows = [values_in(cells[1:]) for cells in sheet.rows.values()]
-    if words.FACES.fullmatch(sheet.title(0)) or words.COUNTS.fullmatch(sheet.columns[0][0].text):
+    if words.FACES.fullmatch(sheet.title(0)):
         return True
     if len(rows[0]) != len(sheet.reader.results) or isinstance(rows[0][0], str):
         return False
@@ -226,4 +238,5 @@ def _rolls(sheet: RollSheet, line: int, cells: Sequence[SheetCell]) -> Iterator[
             yield results[items[at]]
         else:
             roll = items[at : at + size]
-            yield roll_of(sheet, line, roll, ", ".join(map(show, roll)))
+            alone = (cell.text for cell in cells if cell.values == tuple(roll))
+            yield roll_of(sheet, line, roll, next(alone, ", ".join(map(show, roll))))

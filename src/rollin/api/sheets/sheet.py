@@ -16,7 +16,9 @@ from rollin.values import is_number, show
 
 _RANGE = re.compile(r"(.+?)\s*(?::|\.\.|-| to )\s*(.+)")
 _SAFE_NAME = re.compile(r"\w[\w ]{0,30}")
-_MOST_RUNS = 4
+_PAIR = re.compile(r"([^:=]+?)\s*[:=]\s*(.*)")
+_TIME = re.compile(r"\d:\d\d")
+_MOST_RUNS, _NARROW, _WIDEST = 4, 30, 1_000
 
 
 class RollSheet:
@@ -55,6 +57,8 @@ class RollSheet:
         """The last line of the heading names the columns, unless it is of another shape."""
         names = [cell.text for cell in filter(None, [line.label, *line.cells])]
         width, rows = self._width(), self.rows.values()
+        if line.label and not line.is_in_table and not self.outline.has_numbered_header:
+            return []  # `Name: Ann` is a title.
         if width == 1:
             return [" ".join(line.texts)]
         # R writes no name over its row numbers, and nor does anyone over a line's label.
@@ -72,7 +76,7 @@ class RollSheet:
 
     def _spread_out(self) -> None:
         """With no header to keep them under, each value gets a column of its own."""
-        firsts = [BETWEEN_VALUES.split(cells[0].text) for cells in self.rows.values()]
+        firsts = [re.split(r"\s+|(?<=[^\W\d])-", cells[0].text) for cells in self.rows.values()]
         ends = [self.reader.cell(parts[-1]) if parts[1:] else BLANK for parts in firsts]
         names = [" ".join(parts[:-1]) for parts in firsts]
         is_cut = (
@@ -85,9 +89,20 @@ class RollSheet:
         for (number, cells), name, end in zip(self.rows.items(), names, ends, strict=True):
             cells = [SheetCell(name, is_word=True), end, *cells[1:]] if is_cut else cells
             self.rows[number] = [part for cell in cells for part in self._parts(cell)]
+        # The rest of a very long line shares one cell, so that short lines need no padding.
+        usual = sum(map(len, self.rows.values())) // max(1, len(self.rows))
+        most = max(_NARROW, 2 * usual if self.layout.counts else min(_WIDEST, 2 * usual))
+        for cells in self.rows.values():
+            if (rest := cells[most:])[1:]:
+                word = next((each for each in rest if each.is_word), None)
+                cells[most:] = [word or SheetCell("…", tuple(v for e in rest for v in e.values))]
         self.doubtful = {1} if is_cut else set()
 
     def _parts(self, cell: SheetCell) -> Sequence[SheetCell]:
+        if cell.is_word and (pair := _PAIR.fullmatch(cell.text)) and not _TIME.search(cell.text):
+            name, rest = map(self.reader.cell, pair.groups())
+            if not rest.is_word:
+                return [name, *self._parts(rest)] if rest.text else [name]
         if len(cell.values) < 2 or not BETWEEN_VALUES.search(cell.text):
             return (cell,)
         parts = map(self.reader.cell, BETWEEN_VALUES.split(cell.text))

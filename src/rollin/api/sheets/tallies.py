@@ -21,12 +21,13 @@ from rollin.api.sheets.batches import (
 )
 from rollin.api.sheets.cells import BLANK, SheetCell
 from rollin.api.sheets.columns import LABELS, ROW_NUMBERS, TOTALS, lists_faces, values_in
+from rollin.api.sheets.guards import refuse_rolls_among_labels
 from rollin.api.sheets.layout import LayoutError, Offer, question
 from rollin.api.sheets.patterns import counts_rows
 from rollin.api.sheets.sheet import RollSheet
 from rollin.errors import printable
 from rollin.results.real_rolls import RollBatch
-from rollin.values import AnyValue, Value, is_number, read_whole
+from rollin.values import AnyValue, Value, is_number, read_whole, show
 
 _MOST_OFFERS = 4
 
@@ -37,6 +38,8 @@ class _Tally(NamedTuple):
     """The column of faces, or one for each item of a tuple."""
     across: dict[int, SheetCell] = {}  # noqa: RUF012
     """The face that heads each column of counts. With neither, the counts are in order."""
+    is_in_pairs: bool = False
+    """Whether each column of counts has its own column of faces, as in `1: 8, 2: 12`."""
 
 
 def counts_in(sheet: RollSheet) -> Taken:
@@ -45,6 +48,8 @@ def counts_in(sheet: RollSheet) -> Taken:
         known[by] = "the names of the groups"
     chosen = chosen_columns(sheet)
     tally = _found(sheet, [at for at in range(sheet.width) if at not in known], chosen)
+    if not chosen:
+        refuse_rolls_among_labels(sheet, known)
     groups: defaultdict[str, Counter[Value]] = defaultdict(Counter)
     for line, at, face, cell in _entries(sheet, tally):
         if times := _count(sheet, line, cell):
@@ -86,6 +91,8 @@ def _found(sheet: RollSheet, valued: list[int], chosen: list[int] | None) -> _Ta
         return _Tally(list(across), across=across)
     if not valued and not chosen:
         raise LayoutError("there are no counts to test", [])
+    if not chosen and _is_in_pairs(sheet, valued):
+        return _Tally(valued[1::2], valued[::2], is_in_pairs=True)
     faces, in_order = len(reader.results), chosen or valued
     is_listed = not chosen and len(valued) > 1 and lists_faces(sheet, valued[0])
     is_column = len(valued) == 1 and len(sheet.rows) == faces
@@ -99,6 +106,7 @@ def _found(sheet: RollSheet, valued: list[int], chosen: list[int] | None) -> _Ta
         if values_in(cells) == list(reader.odds.values):
             advice = "write each face with its count, such as 1,5"
             raise LayoutError("these look like the faces, with no counts", [], advice)
+        _refuse_named_results(sheet, in_order, is_column)
         return _Tally(in_order)
     columns = list(dict.fromkeys([*valued, *(chosen or ())]))
     first = _faces_column(sheet, columns, chosen or [])
@@ -122,6 +130,34 @@ def _found(sheet: RollSheet, valued: list[int], chosen: list[int] | None) -> _Ta
         line = next(iter(sheet.rows))
         raise slip(sheet, line, "is not a face with its count", "write each as 1,5 is written")
     return _Tally(counts, face_columns)
+
+
+def _is_in_pairs(sheet: RollSheet, valued: list[int]) -> bool:
+    cells = (sheet.reader.face(cell) for at in valued[::2] for cell in sheet.columns[at])
+    faces = values_in(list(cells))
+    is_marked = (
+        sheet.has_labels or len(set(sheet.header)) == 2 or len(valued) != len(sheet.reader.results)
+    )
+    return (
+        is_marked
+        and len(valued) in range(4, len(valued) + 1, 2)
+        and len(set(faces)) == len(faces)
+        and set(faces) <= sheet.reader.results.keys()
+        and (sheet.has_labels or bool(sheet.header) or len(sheet.rows) == 1)
+        and (not sheet.has_labels or valued[0] == 0)
+        and (not sheet.header or sheet.title(valued[0]) == sheet.title(valued[2]))
+    )
+
+
+def _refuse_named_results(sheet: RollSheet, counts: list[int], go_down: bool) -> None:
+    """Counts called `Hits` and `Misses` need not be in the order of the results."""
+    names = [sheet.title(at) for at in counts]
+    if go_down:
+        names = [each.text for each in sheet.columns[0]] if counts[0] else []
+    if len(set(map(words.stem, names))) > 1:
+        results = ", ".join(map(show, sheet.reader.odds.values[:3]))
+        message = f"Rollin cannot tell which result '{printable(names[0][:40])}' is"
+        raise LayoutError(message, [], f"write the results themselves, such as {results}")
 
 
 def _faces_column(sheet: RollSheet, columns: list[int], chosen: list[int]) -> int:
@@ -176,7 +212,9 @@ def _entries(
     for row, (line, cells) in enumerate(sheet.rows.items()):
         cells = cells + [BLANK] * (sheet.width - len(cells))
         for place, at in enumerate(tally.counts):
-            if tally.faces:
+            if tally.is_in_pairs:
+                face = [sheet.reader.face(cells[tally.faces[place]])]
+            elif tally.faces:
                 face = [sheet.reader.face(cells[each]) for each in tally.faces]
             else:
                 face = [tally.across.get(at) or in_order[place if tally.counts[1:] else row]]

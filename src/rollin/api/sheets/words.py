@@ -23,8 +23,10 @@ SETTINGS = _any_of(r"side lab seed sheet page")
 """Before one number, these and the `LABELS` make a title, as in `Sides: 6`."""
 
 FACES = _any_of("face side", r"s?\b.*")
-COUNTS = _any_of(r"count freq tally times\b observed seen occur n\b", r".*")
-DERIVED = _any_of(r"expect theor percent pct prob prop rel cum .*%", r".*")
+COUNTS = _any_of(r"count freq tally times\b observed actual experimental seen occur n\b", r".*")
+DERIVED = _any_of(
+    r"expect theor predict percent pct prob proportion rel\b relative cum\b cumul .*%", r".*"
+)
 """The header of a column that is worked out from counts."""
 
 TOTALS = _any_of(
