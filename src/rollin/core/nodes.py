@@ -227,6 +227,8 @@ class Choose(Effect):
     hidden: frozenset[Symbol] = frozenset()
     number: int = 0
     """Its place among the game's choices, which stays the same as the program is rewritten."""
+    prompt: str = ""
+    """What the player is asked. `{name}` in it stands for that variable's value."""
 
 
 @node

@@ -49,7 +49,7 @@ from rollin.passes.jumps import Continue, without_jumps
 from rollin.passes.secrets import hiding
 from rollin.syntax import surface
 from rollin.syntax.statements import Syntax, never_used
-from rollin.values import REJECTED, AnyValue, List
+from rollin.values import REJECTED, AnyValue, List, show
 
 _MOST_ROUNDS = 1_000
 
@@ -275,7 +275,9 @@ class _StatementChecker:
             Symbol(f"the choice of {line.name}"),
             self._by_rule(line.rule, options) if line.rule else None,
         )
-        choice = nodes.Choose(place, line.name, options, line.is_opponent, pick)
+        choice = nodes.Choose(
+            place, line.name, options, line.is_opponent, pick, prompt=self._prompt(line)
+        )
         chosen = self.build.apply(
             place, "item", [options, nodes.var(place, at)], known_item(options)
         )
@@ -284,6 +286,19 @@ class _StatementChecker:
             symbols = (self.variables.symbols[self.variables.named(each)] for each in line.targets)
             taken += _revealing(place, (nodes.var(place, each) for each in symbols), is_choice=True)
         return (*start, Assign(place, (at,), (choice,)), *taken)
+
+    def _prompt(self, line: surface.Choosing) -> str:
+        """A choice's prompt is no part of the game, so it stays text for the board to fill in."""
+        said = ""
+        for piece in line.prompt.pieces if isinstance(line.prompt, surface.Text) else ():
+            if isinstance(value := self.expressions.infer(piece), nodes.Const):
+                said += show(value.value)
+            elif isinstance(piece, surface.Name):
+                said += f"{{{piece.name}}}"
+            else:
+                hint = "give it a name on the line before, and put that in the braces"
+                raise SourceError("a choice's prompt can only show a variable", piece.place, hint)
+        return said.strip()
 
     def _by_rule(self, rule: surface.Expression, options: Expr) -> Expr:
         """An expression for the index of the option that a rule of thumb picks."""

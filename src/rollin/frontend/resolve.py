@@ -229,7 +229,7 @@ class _Resolver:
                 ):
                     self._read(name)
             case surface.Choosing():
-                self._read(line.source, line.rule)
+                self._read(line.source, line.rule, line.prompt)
                 for target in line.targets:
                     self._set(target)
             case surface.Prompt():

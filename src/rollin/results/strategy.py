@@ -40,6 +40,8 @@ class Decision(NamedTuple):
     """Whether its options are pools."""
     caps: Mapping[str, Bounds]
     """For each counter, the range that positions hold it to. Past that, it counts as the end."""
+    prompt: str = ""
+    """What the player is asked, if the source says. `{name}` in it stands for a variable."""
 
     def table(self, with_forced: bool = True) -> dict[Position, AnyValue]:
         """The best option in each position; unless `with_forced`, only where there are several."""

@@ -67,6 +67,7 @@ class ChoicePoint(Mapping[Position, int]):
                 for n, s in zip(self.names, self.variables, strict=True)
                 if s in capped
             },
+            node.prompt,
         )
 
     def __len__(self) -> int:

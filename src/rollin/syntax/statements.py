@@ -114,8 +114,10 @@ class _StatementBuilder(ExpressionBuilder):
         return Ending(place, self.lower(value), word.kind.replace("ise", "ize"))
 
     def _choosing(self, place: Place, word: Token, *items: Any) -> Line:
-        targets, source = self.lower_all(items)
-        return Choosing(place, source, targets, word.kind == "oppose")
+        targets, *prompt, source = self.lower_all(items)
+        return Choosing(
+            place, source, targets, word.kind == "oppose", prompt=next(iter(prompt), None)
+        )
 
     def _hide(self, place: Place, _hidden: Token, line: Parsed) -> Line:
         match self.lower(line):

@@ -313,6 +313,7 @@ class Choosing(Tree):
     is_opponent: bool
     rule: Expression | None = None
     """A rule of thumb, given from outside, that makes this choice."""
+    prompt: Expression | None = None
 
     @property
     def name(self) -> str:
