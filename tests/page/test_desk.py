@@ -137,8 +137,8 @@ def test_real_rolls_get_a_verdict_or_offers_of_how_to_read_them():
     assert figures(last("fit", "d6", pasted="6 " * 12))["verdict"] == "Inconsistent"
     tally = "".join(f"{face}\t5\n" for face in range(1, 7))
     *_, sheet, asked = updates("fit", "d6", pasted=tally)
-    assert (asked["kind"], sheet["offers"][0]["changes"]) == ("problem", {"counts": True})
-    layout = USUAL["layout"] | sheet["offers"][0]["changes"]
+    assert (asked["kind"], len(sheet["offers"])) == ("problem", 3)
+    layout = sheet["offers"][0]["layout"]
     *_, sheet, answer = updates("fit", "d6", pasted=tally, layout=layout)
     assert figures(answer)["rolls"] == "30"
     assert [line["counted"] for line in sheet["lines"]] == [[1]] * 6

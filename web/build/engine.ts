@@ -7,7 +7,8 @@ import { basename, join, resolve } from "node:path";
 import { loadPyodide } from "pyodide";
 import type { Plugin } from "vite";
 import { HOME, openDesk, PROGRAM_DESK } from "../src/engine/desk.ts";
-import type { Built, Update } from "../src/engine/protocol.ts";
+import type { Built } from "../src/engine/messages.ts";
+import type { Update } from "../src/engine/protocol.ts";
 import { REFERENCE } from "../src/reference.ts";
 import { BLANK, requestFor } from "../src/work.ts";
 import {

@@ -1,4 +1,4 @@
 declare module "virtual:built" {
-  const built: import("./engine/protocol.ts").Built;
+  const built: import("./engine/messages.ts").Built;
   export default built;
 }

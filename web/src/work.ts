@@ -1,7 +1,8 @@
 /** An experiment with its settings: what a link holds, and what is kept between visits. */
 
-import { type Layout, type Request, VIEWS, type View } from "./engine/protocol.ts";
+import type { Layout, Request, View } from "./engine/protocol.ts";
 
+const VIEWS: View[] = ["exactly", "at least", "at most"];
 export const TABS = ["odds", "roll", "simulate", "fit"] as const;
 export type Tab = (typeof TABS)[number];
 

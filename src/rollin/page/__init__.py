@@ -1,1 +1,1 @@
-"""What the page in `web/` asks of Rollin, as plain data. Its `protocol.ts` has the types."""
+"""What the page in `web/` asks of Rollin, as plain data. `protocol` has the types."""

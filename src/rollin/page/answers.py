@@ -1,15 +1,14 @@
 """An answer as the page lays it out: large figures, charts, the report, and folded notes."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from rollin.api.describing import about
 from rollin.api.optimizing import Best
 from rollin.errors import printable
-from rollin.page.charts import charts_for, game_charts
+from rollin.page.charts import charts_for, drawable, game_charts
 from rollin.page.headlines import Headline, game_headlines, headlines, quantile_table
-from rollin.page.wording import blocks
-from rollin.render.charts.model import as_json
+from rollin.page.protocol import AnswerData, Charts
+from rollin.page.wording import blocks, reworded_lines
 from rollin.render.charts.sweeps import game_sweep_charts
 from rollin.render.data import as_csv
 from rollin.render.game_sweep import GameSweep
@@ -25,7 +24,7 @@ from rollin.results.sweep import Point, Sweep, is_true_or_false
 from rollin.values import Value
 
 
-def on_results(sweep: Sweep, detail: Detail, exact: Sequence[Distribution] = ()) -> dict[str, Any]:
+def on_results(sweep: Sweep, detail: Detail, exact: Sequence[Distribution] = ()) -> AnswerData:
     whole, first = sweep.outputs_of or sweep.results[0].about, sweep.results[0]
     report = [block for block in report_on(sweep, detail, exact) if block != whole.heading]
     report, charts = [*whole.notices, *report], charts_for(sweep, detail, exact)
@@ -54,7 +53,7 @@ def _by_setting(sweep: Sweep, detail: Detail) -> Report:
     return [Table([detail.view, *(name for name, _ in columns)], body)] if columns else []
 
 
-def on_game(game: Best, detail: Detail, draws_all: bool) -> dict[str, Any]:
+def on_game(game: Best, detail: Detail, draws_all: bool) -> AnswerData:
     """A large strategy takes long to draw, so it is only offered until `draws_all` asks for it."""
     whole, most = about(game.experiment), MOST_LISTED if draws_all else MOST_FOR_RULES
     report = [each for each in game.report(detail.every_row) if each != whole.heading]
@@ -63,22 +62,22 @@ def on_game(game: Best, detail: Detail, draws_all: bool) -> dict[str, Any]:
     return answer | {"isGame": True, "canDrawMore": can_draw_more}
 
 
-def on_game_sweep(sweep: GameSweep) -> dict[str, Any]:
+def on_game_sweep(sweep: GameSweep) -> AnswerData:
     whole = next(iter(sweep.points.values())).about._replace(params="")
-    return laid_out(whole, [], {"any": as_json(game_sweep_charts(sweep))}, sweep.report())
+    return laid_out(whole, [], {"any": drawable(game_sweep_charts(sweep))}, sweep.report())
 
 
 def laid_out(
-    whole: About, figures: Sequence[Headline], charts: dict[str, Any], report: Report
-) -> dict[str, Any]:
+    whole: About, figures: Sequence[Headline], charts: Charts, report: Report
+) -> AnswerData:
     return {
         "kind": "answer",
         "title": whole.comment,
         "settings": printable(whole.params),
-        "headlines": as_json([Headline(*map(printable, each)) for each in figures]),
+        "headlines": [Headline(*map(printable, each)) for each in figures],
         "charts": charts,
         "report": blocks([each for each in report if not isinstance(each, Aside)]),
-        "notes": blocks([each for each in report if isinstance(each, Aside)]),
+        "notes": [reworded_lines(each) for each in report if isinstance(each, Aside) and each],
     }
 
 

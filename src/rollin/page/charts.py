@@ -1,11 +1,12 @@
 """The charts that go with an answer on the page, under each view that they have."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from rollin.api.plotting import names_of
+from rollin.page.protocol import Chart as PageChart
+from rollin.page.protocol import Charts
 from rollin.render.charts.chances import charts_of
-from rollin.render.charts.model import INK, Card, Chart, Plot, Series, as_json
+from rollin.render.charts.model import INK, Card, Chart, Plot, Series
 from rollin.render.charts.over_time import charts_over_time
 from rollin.render.charts.strategies import strategy_charts
 from rollin.render.charts.sweeps import overlaid, sweep_charts
@@ -18,7 +19,7 @@ from rollin.results.sweep import Sweep, is_true_or_false
 _MOST_OVERLAID, _MOST_WITH_VIEWS = 12, 100
 
 
-def charts_for(sweep: Sweep, detail: Detail, exact: Sequence[Distribution] = ()) -> dict[str, Any]:
+def charts_for(sweep: Sweep, detail: Detail, exact: Sequence[Distribution] = ()) -> Charts:
     """A simulation brings every view along, since its trials could take as long again."""
     results = [*sweep.results, *exact]
     is_overlaid = len(sweep.results) <= _MOST_OVERLAID or not sweep.names
@@ -26,7 +27,7 @@ def charts_for(sweep: Sweep, detail: Detail, exact: Sequence[Distribution] = ())
         each.is_numeric and not is_true_or_false(each) for each in results
     )
     views = VIEWS if isinstance(results[0], Sample) else [detail.view]
-    charts: dict[str, Any] = {}
+    charts: Charts = {}
     for view in views if has_views else [None]:
         own = detail._replace(view=view or "exactly")
         if sweep.names:
@@ -36,7 +37,7 @@ def charts_for(sweep: Sweep, detail: Detail, exact: Sequence[Distribution] = ())
         else:
             drawn = charts_of(list(zip(names_of(results), results, strict=True)), own)
             drawn = charts_over_time(results) + list(map(_filling_up, drawn))
-        charts[view or "any"] = as_json(drawn)
+        charts[view or "any"] = drawable(drawn)
     return charts
 
 
@@ -50,7 +51,10 @@ def _filling_up(chart: Chart) -> Chart:
     return chart._replace(series=series)
 
 
-def game_charts(game: Strategy, most_positions: int) -> dict[str, Any]:
+def game_charts(game: Strategy, most_positions: int) -> Charts:
+    return {"any": drawable(strategy_charts(game, most_positions))}
+
+
+def drawable(charts: Sequence[Chart]) -> list[PageChart]:
     """A card of rules would only repeat the report."""
-    charts = strategy_charts(game, most_positions)
-    return {"any": as_json([each for each in charts if not isinstance(each, Card)])}
+    return [each for each in charts if not isinstance(each, Card)]

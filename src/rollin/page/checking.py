@@ -1,7 +1,5 @@
 """Judges the output that a student has pasted. Nothing in it is run."""
 
-from typing import Any
-
 from rollin.api.experiment import Experiment
 from rollin.errors import InputError, LimitError
 from rollin.grading import defaults
@@ -9,6 +7,7 @@ from rollin.grading.check.check import Checker, Rules
 from rollin.grading.check.findings import DOUBTS, Cause
 from rollin.grading.check.report import evidence_text
 from rollin.grading.lab.lab import Lab
+from rollin.page.protocol import CheckedData
 from rollin.page.wording import reworded
 
 _NO_FAULT = "This run shows no fault"
@@ -33,7 +32,7 @@ def refuse_unusable(pasted: str, if_blank: InputError) -> None:
         raise LimitError(f"this is too long: the limit is {defaults.LONGEST_PASTE:,} characters")
 
 
-def checked(experiment: Experiment, pasted: str) -> dict[str, Any]:
+def checked(experiment: Experiment, pasted: str) -> CheckedData:
     """It is judged as the lab's own lines say, whichever dice the page is showing."""
     lab, hint = lab_of(experiment), "paste all that your program printed"
     refuse_unusable(pasted, InputError("there is no output to check", hint=hint))

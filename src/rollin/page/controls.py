@@ -1,11 +1,12 @@
 """What the page offers for an experiment, and for the language as a whole."""
 
-from typing import Any
+from typing import Literal
 
 from rollin.core.builtins import BUILTINS, USAGES
 from rollin.core.tree import find
 from rollin.frontend.tracking import trackable
 from rollin.generators import PLATFORMS
+from rollin.page.protocol import ControlData, OffersData, VocabularyData
 from rollin.syntax import surface
 from rollin.syntax.dialects import DIALECTS
 from rollin.syntax.lexer import SOFT_WORDS, STATEMENT_WORDS
@@ -13,9 +14,9 @@ from rollin.syntax.spelling import KEYWORDS
 from rollin.syntax.statements import Syntax
 
 
-def controls_of(syntax: Syntax) -> list[dict[str, Any]]:
+def controls_of(syntax: Syntax) -> list[ControlData]:
     """One for each `param`, with its value as it is written, and one for each `ask`."""
-    found = {}
+    found: dict[str, tuple[Literal["value", "roll", "ask"], str]] = {}
     for line in syntax.body:
         match line:
             case surface.Assignment(is_param=True):
@@ -27,18 +28,19 @@ def controls_of(syntax: Syntax) -> list[dict[str, Any]]:
     return [{"name": name, "kind": kind, "written": text} for name, (kind, text) in found.items()]
 
 
-def offers(syntax: Syntax) -> dict[str, Any]:
+def offers(syntax: Syntax) -> OffersData:
     """Which of the page's other controls apply to this experiment, and how they start."""
     choices = (each.name for each in find(surface.Choosing, *syntax.body) if not each.is_opponent)
+    own = {word: each.text for word, each in syntax.settings.items()}
     return {
         "choices": list(dict.fromkeys(choices)),
         "variables": trackable(syntax),
-        **{word: each.text for word, each in syntax.settings.items() if word in ("rng", "seed")},
+        "rng": own.get("rng"),
+        "seed": own.get("seed"),
     }
 
 
-def vocabulary() -> dict[str, Any]:
-    """The build writes this into the page, so that the editor keeps no list of its own."""
+def vocabulary() -> VocabularyData:
     words = {each.usage: each.words.replace("{}", "…") for each in BUILTINS.values()}
     generators = {name: each.stands_for for name, each in PLATFORMS.items()}
     return {

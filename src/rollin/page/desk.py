@@ -22,6 +22,7 @@ from rollin.grading.running.notebooks import code_of_notebook
 from rollin.limits import Limits
 from rollin.page import answers
 from rollin.page.controls import controls_of, offers
+from rollin.page.protocol import AnswerData, RequestData, Update
 from rollin.page.real_rolls import on_real_rolls
 from rollin.page.rolling import rolled
 from rollin.page.saving import Controls, dice_file
@@ -34,8 +35,6 @@ from rollin.results.distribution import Distribution
 from rollin.results.sample import Sample
 from rollin.results.sweep import Sweep
 from rollin.values import read_number, read_whole
-
-Request = dict[str, Any]
 
 LIMITS = Limits(output=1_000_000, outcomes=200_000, megabytes=64, memory=1_000)
 """A page has less memory than a process, and must lay out what is said."""
@@ -58,7 +57,7 @@ class Desk:
         self._beside: tuple[object, list[Distribution]] = None, []
 
     def answer(self, text: str) -> None:
-        request = json.loads(text)
+        request: RequestData = json.loads(text)
         try:
             match request["verb"]:
                 case "read":
@@ -84,14 +83,14 @@ class Desk:
         except SupersededError:
             pass
 
-    def _send(self, update: dict[str, Any]) -> None:
-        self._tell(json.dumps(update, allow_nan=False))
+    def _send(self, update: Update) -> None:
+        self._tell(json.dumps(_plain(update), allow_nan=False))
 
     def _pause(self, *_progress: int) -> None:
         if not self._is_wanted():
             raise SupersededError
 
-    def _read(self, request: Request) -> Study:
+    def _read(self, request: RequestData) -> Study:
         syntax = syntax_of(request["source"], request["dialect"], LIMITS)
         controls, offered = controls_of(syntax), offers(syntax)
         self._send({"kind": "controls", "controls": controls, "offers": offered})
@@ -101,7 +100,7 @@ class Desk:
         names = [each["name"] for each in controls if each["kind"] != "ask" or not asks_itself]
         request["settings"] = _filled_in(request["settings"], names)
         request["rules"] = _filled_in(request["rules"], [] if is_one_run else offered["choices"])
-        request["track"] = request["track"] if request["track"] in offered["variables"] else None
+        request["track"] = request["track"] if request["track"] in offered["variables"] else ""
         for each in controls:
             typed = request["settings"].get(each["name"], "")
             if (
@@ -120,23 +119,29 @@ class Desk:
         self._send({"kind": "reading", "reading": reading, "dialect": syntax.dialect.name})
         return study
 
-    def _roll(self, request: Request, study: Study) -> None:
+    def _roll(self, request: RequestData, study: Study) -> None:
         experiment, _ = study.experiments[0]
         dice = seeded_generator(experiment, request["rng"] or None, _seed(request))
         game = best(experiment, progress=self._pause) if is_game(experiment) else None
         self._send(rolled(experiment, dice, request["answers"], game))
 
-    def _save(self, request: Request) -> None:
-        controls = (request[key] for key in ("settings", "dialect", "rng", "seed", "rules"))
-        text, note = dice_file(request["source"], Controls(*controls), LIMITS)
+    def _save(self, request: RequestData) -> None:
+        controls = Controls(
+            request["settings"],
+            request["dialect"],
+            request["rng"],
+            request["seed"],
+            request["rules"],
+        )
+        text, note = dice_file(request["source"], controls, LIMITS)
         self._send({"kind": "file", "text": text, "note": note})
 
-    def _check(self, request: Request, study: Study) -> None:
+    def _check(self, request: RequestData, study: Study) -> None:
         from rollin.page.checking import checked  # Most visits never need the grader.
 
         self._send(checked(study.experiments[0][0], request["pasted"]))
 
-    def _fit(self, request: Request, study: Study) -> None:
+    def _fit(self, request: RequestData, study: Study) -> None:
         if study.ranges:
             raise InputError("rolls are tested against one setting", hint="turn the sweep off")
         results = self._odds(request, study).sweep.results
@@ -144,7 +149,7 @@ class Desk:
         for update in on_real_rolls(one_result(exact), request):
             self._send(update)
 
-    def _show_odds(self, request: Request, study: Study) -> None:
+    def _show_odds(self, request: RequestData, study: Study) -> None:
         if game := self._game(study):
             self._send(answers.on_game(game, _detail(request), request["drawsAll"]))
         elif compared := self._beside_best_play(request, study):
@@ -152,14 +157,14 @@ class Desk:
         else:
             self._send(_answer(request, study := self._odds(request, study), study.sweep))
 
-    def _csv(self, request: Request, study: Study) -> str:
+    def _csv(self, request: RequestData, study: Study) -> str:
         if game := self._game(study):
             return strategy_csv(game, study.fixed)
         if compared := self._beside_best_play(request, study):
             return compared.csv()
         return answers.csv_of(self._odds(request, study).sweep, study.fixed)
 
-    def _odds(self, request: Request, study: Study) -> Study:
+    def _odds(self, request: RequestData, study: Study) -> Study:
         """This study once it has been run, or an earlier one of the same question."""
         if not self._solved or self._solved[0] != _question(request):
             try:
@@ -177,7 +182,7 @@ class Desk:
         is_alone = is_game(experiment) and not study.ranges
         return best(experiment, progress=self._pause) if is_alone else None
 
-    def _beside_best_play(self, request: Request, study: Study) -> GameSweep | None:
+    def _beside_best_play(self, request: RequestData, study: Study) -> GameSweep | None:
         """In a sweep with a rule of thumb, the rule's figures and the best ones at each setting."""
         if not (study.ranges and request["rules"]):
             return None
@@ -187,7 +192,7 @@ class Desk:
         self._pause()
         return odds(experiment, progress=self._pause)
 
-    def _exact_if_quick(self, request: Request) -> list[Distribution]:
+    def _exact_if_quick(self, request: RequestData) -> list[Distribution]:
         """These are kept apart from the odds, since more time may give more of those."""
         if self._beside[0] != (question := _question(request)):
             study = _study(request, LIMITS._replace(seconds=_SECONDS_BESIDE_TRIALS))
@@ -199,7 +204,7 @@ class Desk:
             self._beside = question, [e for e in study.sweep.results if isinstance(e, Distribution)]
         return self._beside[1]
 
-    def _simulate(self, request: Request, study: Study) -> None:
+    def _simulate(self, request: RequestData, study: Study) -> None:
         trials = read_whole(request["trials"])
         if trials is None or trials < 1:
             raise InputError("the trials are a count, such as 100,000 or 1e6")
@@ -231,7 +236,7 @@ class Desk:
                 trials,
                 seed=dice.seed,
                 rng=dice.name,
-                track=None if study.ranges else request["track"],
+                track=None if study.ranges else request["track"] or None,
                 running=request["running"] and not study.ranges,
                 progress=follow_sweep,
                 so_far=None if study.ranges else lambda found: show(alone(found)),
@@ -242,8 +247,8 @@ class Desk:
 
 
 def _answer(
-    request: Request, study: Study, sweep: Sweep, exact: Sequence[Distribution] = (), *lead: str
-) -> dict[str, Any]:
+    request: RequestData, study: Study, sweep: Sweep, exact: Sequence[Distribution] = (), *lead: str
+) -> AnswerData:
     answer = answers.on_results(sweep, _detail(request), exact)
     failures = [
         f"{params_text(dict(zip(study.ranges, setting, strict=True)))} is left out: "
@@ -255,7 +260,16 @@ def _answer(
     return answer | {"report": [*lead, *failures, *answer["report"]]}
 
 
-def _detail(request: Request) -> Detail:
+def _plain(part: Any) -> Any:
+    """A named tuple's fields that are None are left out, which halves what a chart sends."""
+    if hasattr(part, "_asdict"):
+        return {key: _plain(each) for key, each in part._asdict().items() if each is not None}
+    if isinstance(part, dict):
+        return {key: _plain(each) for key, each in part.items()}
+    return list(map(_plain, part)) if isinstance(part, list | tuple) else part
+
+
+def _detail(request: RequestData) -> Detail:
     return Detail(request["fractions"], request["everyRow"], request["view"], _MOST_ROWS)
 
 
@@ -264,16 +278,16 @@ def _filled_in(fields: dict[str, str], names: Sequence[str]) -> dict[str, str]:
     return {name: fields[name] for name in names if fields.get(name, "").strip()}
 
 
-def _study(request: Request, limits: Limits) -> Study:
+def _study(request: RequestData, limits: Limits) -> Study:
     source, settings, dialect, rules = _question(request)
     return Study([source], settings, limits, dialect, rules, is_lenient=True)
 
 
-def _question(request: Request) -> tuple[Any, ...]:
+def _question(request: RequestData) -> tuple[Any, ...]:
     return request["source"], request["settings"], request["dialect"], request["rules"]
 
 
-def _seed(request: Request) -> Seed:
+def _seed(request: RequestData) -> Seed:
     text = request["seed"].strip().lower()
     seed: Seed = "random" if text == "random" else read_whole(text)
     if text and seed is None:

@@ -1,11 +1,11 @@
 """The page's answers to a run's questions. A run that lacks one stops, and is run again with it."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from rollin.api.rolling import Transcript
 from rollin.core.answers import Answer, describe_allowed, is_allowed, read_answer
 from rollin.limits import Limits
+from rollin.page.protocol import DieData, QuestionData, TermData
 from rollin.results.roll import Term
 from rollin.values import show
 
@@ -23,7 +23,7 @@ class Dialogue(Transcript):
         super().__init__(limits)
         self._answers = iter(answers)
         self.typed: dict[int, str] = {}
-        self.question: dict[str, Any] | None = None
+        self.question: QuestionData | None = None
 
     def next_answer(self) -> str | None:
         return next(self._answers, None)
@@ -48,13 +48,13 @@ class Dialogue(Transcript):
         return [*turns, "".join(self.lines[start:])]
 
 
-def term_data(term: Term, most: int = MOST_DICE) -> dict[str, Any]:
-    dice = [
+def term_data(term: Term, most: int = MOST_DICE) -> TermData:
+    dice: list[DieData] = [
         {
             "value": show(die.value),
-            "from": "+".join(map(show, die.faces)) if die.faces != (die.value,) else None,
+            "origin": "+".join(map(show, die.faces)) if die.faces != (die.value,) else None,
             "isKept": die.kept,
-            "notes": die.notes,
+            "notes": list(die.notes),
         }
         for die in term.dice[:most]
     ]

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import reduce
 from operator import or_
-from typing import Any
 
 from rollin.api.optimizing import Best
 from rollin.api.playing import News
 from rollin.errors import InputError, printable
 from rollin.page.dialogue import Dialogue, UnansweredError, term_data
+from rollin.page.protocol import ChoiceData, EndingData, GameEvent
 from rollin.render.numbers import figure, spoken, with_decimal
 from rollin.results.roll import Term
 from rollin.results.strategy import Advice
@@ -23,8 +23,8 @@ class PageSeat:
 
     def __init__(self, dialogue: Dialogue) -> None:
         self.dialogue = dialogue
-        self.events: list[dict[str, Any]] = []
-        self.choice: dict[str, Any] | None = None
+        self.events: list[GameEvent] = []
+        self.choice: ChoiceData | None = None
 
     def tell(self, kind: News, line: str) -> None:
         self._add({"kind": kind, "text": printable(line.strip())})
@@ -44,7 +44,7 @@ class PageSeat:
         self._add({"kind": "pick", "text": printable(text)})
         return int(answer)
 
-    def _add(self, *events: dict[str, Any]) -> None:
+    def _add(self, *events: GameEvent) -> None:
         """Whatever the program has said comes first."""
         if said := "".join(self.dialogue.lines).strip():
             self.events.append({"kind": "move", "text": said})
@@ -52,8 +52,8 @@ class PageSeat:
         self.events += events
 
 
-def _choice(here: Advice, options: Sequence[AnyValue]) -> dict[str, Any]:
-    choice: dict[str, Any] = {
+def _choice(here: Advice, options: Sequence[AnyValue]) -> ChoiceData:
+    choice: ChoiceData = {
         "name": here.decision.name,
         "options": [printable(spoken(e)) for e in options],
     }
@@ -63,15 +63,16 @@ def _choice(here: Advice, options: Sequence[AnyValue]) -> dict[str, Any]:
     usable = reduce(or_, map(Counter, options), Counter[Value]())
     pools = (Counter(each) for each in here.position.values() if isinstance(each, tuple))
     hand = min((each for each in pools if each >= usable), key=Counter.total, default=usable)
-    tapping = {"hand": _faces(hand.elements()), "dice": list(map(_faces, options))}
-    return choice | tapping if hand.total() <= _MOST_TO_TAP else choice
+    if hand.total() <= _MOST_TO_TAP:
+        choice["hand"], choice["dice"] = _faces(hand.elements()), list(map(_faces, options))
+    return choice
 
 
 def _faces(dice: Iterable[Value]) -> list[str]:
     return list(map(show, ascending(list(dice))))
 
 
-def ending(game: Best, result: Value) -> dict[str, str]:
+def ending(game: Best, result: Value) -> EndingData:
     """Who won, if the goal is true or false. Otherwise the result beside best play's mean."""
     if game.goal.is_chance:
         has_won = bool(result) == (game.experiment.program.goal == "maximize")

@@ -7,7 +7,6 @@ import tempfile
 from collections.abc import Callable
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
 
 from rollin.api.studies import Study
 from rollin.errors import InputError
@@ -16,7 +15,8 @@ from rollin.grading.check.findings import Verdict
 from rollin.grading.check.report import as_text, evidence_text
 from rollin.grading.running.confines import Confines
 from rollin.page.checking import lab_of, refuse_unusable
-from rollin.page.desk import Desk, Request
+from rollin.page.desk import Desk
+from rollin.page.protocol import CheckedData, RequestData
 from rollin.page.running import LacksModuleError, submission_of
 
 _NOT_IN_A_NAME = re.compile(r"[/\\\0]")
@@ -39,11 +39,11 @@ class ProgramDesk(Desk):
         self._studies.mkdir(exist_ok=True)
         self._study_of(request).write_bytes(pickle.dumps(checker))
 
-    def _study_of(self, request: Request) -> Path:
-        lab = json.dumps([request[key] for key in ("source", "settings", "dialect")])
+    def _study_of(self, request: RequestData) -> Path:
+        lab = json.dumps([request["source"], request["settings"], request["dialect"]])
         return self._studies / sha256(lab.encode()).hexdigest()
 
-    def _check(self, request: Request, study: Study) -> None:
+    def _check(self, request: RequestData, study: Study) -> None:
         if not self._checker and (kept := self._study_of(request)).exists():
             self._checker = pickle.loads(kept.read_bytes())
         self._checker = self._checker or Checker(lab_of(study.experiments[0][0]), Rules())
@@ -65,7 +65,7 @@ class ProgramDesk(Desk):
                 return without_a_check(error)
 
 
-def _reported(verdict: Verdict, lab: str) -> dict[str, Any]:
+def _reported(verdict: Verdict, lab: str) -> CheckedData:
     """The command's report in parts, so that the page can wrap its sentences to any width."""
     heading = re.split(r"\n(?! )", as_text(verdict, lab))[0]
     return {

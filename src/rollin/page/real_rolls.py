@@ -1,7 +1,6 @@
 """Real rolls on the page: the sheet as it was read, and then the verdict."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from rollin.api.fitting import Fitted, fitted
 from rollin.api.sheets import read_sheet
@@ -10,8 +9,17 @@ from rollin.api.sheets.sheet import RollSheet, letters
 from rollin.api.solving import Odds
 from rollin.errors import InputError, printable
 from rollin.page.answers import laid_out
+from rollin.page.charts import drawable
 from rollin.page.headlines import Headline
-from rollin.render.charts.model import as_json
+from rollin.page.protocol import (
+    AnswerData,
+    LayoutData,
+    RequestData,
+    SheetColumnData,
+    SheetData,
+    SheetLineData,
+    Update,
+)
 from rollin.render.charts.real_rolls import fit_charts
 from rollin.render.fit import fit_report, verdict_text
 from rollin.render.fit_figures import p_text
@@ -20,7 +28,7 @@ _VERDICTS = {"too few": "Too few rolls to tell", "doubtful": "Unusual"}
 _MOST_LINES, _MOST_COLUMNS, _LONGEST_CELL = 60, 60, 24
 
 
-def on_real_rolls(exact: Odds, request: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def on_real_rolls(exact: Odds, request: RequestData) -> Iterator[Update]:
     told = request["layout"]
     layout = Layout(tuple(told["column"]), told["counts"], told["header"], told["by"])
     try:
@@ -36,9 +44,9 @@ def on_real_rolls(exact: Odds, request: dict[str, Any]) -> Iterator[dict[str, An
 
 def _sheet(
     sheet: RollSheet, counted: Sequence[int], account: str, offers: Sequence[Offer]
-) -> dict[str, Any]:
+) -> SheetData:
     places = range(min(sheet.width, _MOST_COLUMNS))
-    columns = [
+    columns: list[SheetColumnData] = [
         {
             "letter": letters(at),
             "title": printable(sheet.title(at)),
@@ -47,7 +55,7 @@ def _sheet(
         }
         for at in places
     ]
-    lines = []
+    lines: list[SheetLineData] = []
     for line in sheet.lines[:_MOST_LINES]:
         cells = sheet.rows.get(line.number)
         if sheet.header and line is sheet.header_line:
@@ -65,13 +73,18 @@ def _sheet(
         "isCutShort": len(sheet.lines) > _MOST_LINES or sheet.width > _MOST_COLUMNS,
         "account": printable(account),
         "offers": [
-            {"reading": each.reading[0].upper() + each.reading[1:], "changes": each.changes}
+            {"reading": each.reading[0].upper() + each.reading[1:], "layout": _layout(sheet, each)}
             for each in offers
         ],
     }
 
 
-def _verdict(found: Fitted) -> dict[str, Any]:
+def _layout(sheet: RollSheet, offer: Offer) -> LayoutData:
+    column, counts, header, by = sheet.layout._replace(**offer.changes)
+    return {"column": list(column), "counts": counts, "header": header, "by": by}
+
+
+def _verdict(found: Fitted) -> AnswerData:
     figures = [
         Headline("verdict", _VERDICTS.get(found.verdict, found.verdict.capitalize())),
         Headline("rolls", f"{found.rolls:,}"),
@@ -79,4 +92,4 @@ def _verdict(found: Fitted) -> dict[str, Any]:
     if found.p_value is not None:
         figures.append(Headline("p-value", p_text(found.p_value, found.test.p_method)))
     whole = found.odds.about._replace(comment=verdict_text(found))
-    return laid_out(whole, figures, {"any": as_json(fit_charts(found))}, fit_report(found)[1:])
+    return laid_out(whole, figures, {"any": drawable(fit_charts(found))}, fit_report(found)[1:])

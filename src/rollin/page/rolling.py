@@ -1,7 +1,6 @@
 """One roll for the page, or one game as far as it has been played."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from rollin.api.counting import tally
 from rollin.api.describing import about
@@ -13,6 +12,7 @@ from rollin.errors import RollinError, printable
 from rollin.generators import Generator, generator
 from rollin.page.dialogue import MOST_DICE, Dialogue, UnansweredError, term_data
 from rollin.page.games import PageSeat, ending
+from rollin.page.protocol import RolledData, TermData
 from rollin.page.wording import problem
 from rollin.render.numbers import with_decimal
 from rollin.results.roll import Entry
@@ -21,7 +21,7 @@ from rollin.roller import Run
 
 def rolled(
     experiment: Experiment, dice: Generator, answers: Sequence[str], game: Best | None
-) -> dict[str, Any]:
+) -> RolledData:
     ready, dialogue = ReadyRoll(experiment), Dialogue(answers, experiment.limits)
     seat, record = PageSeat(dialogue), list[Entry]()
     result = failure = None
@@ -34,7 +34,7 @@ def rolled(
         failure = problem(error, experiment.source)
     roll = Roll(result, dice.name, dice.seed, record, "", ready.written)
     results = {} if result is None or game else roll.outputs or {"": result}
-    terms, room = [], MOST_DICE
+    terms, room = list[TermData](), MOST_DICE
     for term in roll.terms:
         terms += [term_data(term, room)] if room > 0 else []
         room -= len(term.dice)
@@ -51,7 +51,7 @@ def rolled(
         "failure": failure,
         "terms": terms,
         "isCutShort": roll.is_cut_short or room < 0,
-        "results": [[printable(name), with_decimal(each)] for name, each in results.items()],
+        "results": [(printable(name), with_decimal(each)) for name, each in results.items()],
     }
 
 

@@ -1,11 +1,11 @@
 """Errors and reports in the page's terms: it has controls where the command line has options."""
 
 import re
-from typing import Any
 
 from rollin.anydice.recognising import ADVICE
 from rollin.errors import RollinError, printable
 from rollin.page.places import span_in
+from rollin.page.protocol import ProblemData, TableData
 from rollin.render.layout import Report, Table
 from rollin.solver.budget import TooLargeError
 
@@ -44,9 +44,9 @@ def reworded(text: str) -> str:
     return printable(text)
 
 
-def problem(error: RollinError, source: str) -> dict[str, Any]:
-    """Its stretch is in UTF-16 units, as the editor counts, if it lies in this source."""
-    found = {
+def problem(error: RollinError, source: str) -> ProblemData:
+    """It has a stretch only if its place lies in this source."""
+    found: ProblemData = {
         "kind": "problem",
         "message": reworded(error.message),
         "hint": reworded(error.hint or ""),
@@ -54,19 +54,23 @@ def problem(error: RollinError, source: str) -> dict[str, Any]:
         "isAnyDice": ADVICE in (error.hint or ""),
     }
     if (place := error.place) and not place.file and (span := span_in(source, place)):
-        units = [len(source[:end].encode("utf-16-le", "surrogatepass")) // 2 for end in span]
-        return found | {"stretch": units}
+        start, end = (len(source[:at].encode("utf-16-le", "surrogatepass")) // 2 for at in span)
+        found["stretch"] = start, end
     return found
 
 
-def blocks(report: Report) -> list[Any]:
+def reworded_lines(text: str) -> str:
+    return "\n".join(map(reworded, text.split("\n")))
+
+
+def blocks(report: Report) -> list[str | TableData]:
     """Lines as strings, and tables as objects."""
-    shown: list[Any] = []
+    shown: list[str | TableData] = []
     room = _MOST_ROWS
     for block in report:
         room -= len(block.rows) if isinstance(block, Table) else 1
         if not isinstance(block, Table):
-            shown += ["\n".join(map(reworded, block.split("\n")))] if block else []
+            shown += [reworded_lines(block)] if block else []
         else:
             rows = [list(map(printable, row)) for row in block.rows[: len(block.rows) + room]]
             tallest = max(block.bars, default=0)

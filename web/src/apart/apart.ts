@@ -6,7 +6,8 @@
  */
 
 import { h } from "../dom.ts";
-import type { Checked, Files, Problem, Program, Request, Update } from "../engine/protocol.ts";
+import type { Files } from "../engine/messages.ts";
+import type { Checked, Problem, Program, Request, Update } from "../engine/protocol.ts";
 import { download } from "../engine/runtime.ts";
 import { FRAME } from "./frame.ts";
 import workerAddress from "./worker.ts?worker&url";

@@ -1,7 +1,8 @@
 /** Checks one student's program. It can fetch nothing, so the page hands it every file. */
 
 import { openDesk, PROGRAM_DESK } from "../engine/desk.ts";
-import type { Files, Request } from "../engine/protocol.ts";
+import type { Files } from "../engine/messages.ts";
+import type { Request } from "../engine/protocol.ts";
 import { startRuntime } from "../engine/runtime.ts";
 import type { FromApart, ToApart } from "./apart.ts";
 

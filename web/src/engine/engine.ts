@@ -6,7 +6,8 @@
  * again once the page has been idle for a while.
  */
 
-import type { Files, FromWorker, Request, ToWorker, Update } from "./protocol.ts";
+import type { Files, FromWorker, ToWorker } from "./messages.ts";
+import type { Request, Update } from "./protocol.ts";
 
 export type Status =
   { kind: "loading"; share: number } | { kind: "ready" } | { kind: "failed"; reason: string };

@@ -1,8 +1,7 @@
-/** What the page asks of `rollin.page`, and what comes back. */
+// web/build/protocol.py writes this file from rollin/page/protocol.py. Edit that.
 
-export const VIEWS = ["exactly", "at least", "at most"] as const;
-export type View = (typeof VIEWS)[number];
-
+/** `pasted` is real rolls, a notebook or a program's output, and no link holds it. Only a worker
+ * that is apart from the page is ever sent a `program`. */
 export interface Request {
   verb: "read" | "odds" | "roll" | "sim" | "fit" | "check" | "csv" | "save" | "notebook";
   source: string;
@@ -18,13 +17,13 @@ export interface Request {
   track: string;
   running: boolean;
   answers: string[];
-  /** Real rolls, a notebook or a program's output. It is no part of the work, so no link holds it. */
   pasted: string;
   layout: Layout;
   drawsAll: boolean;
-  /** Only a worker that is apart from the page is ever sent one. */
   program?: Program;
 }
+
+export type View = "exactly" | "at least" | "at most";
 
 /** What has been said of a sheet of real rolls. */
 export interface Layout {
@@ -34,16 +33,6 @@ export interface Layout {
   by: string | null;
 }
 
-/** A sheet of real rolls as it was read. `counted` has the places of the cells that count. */
-export interface Sheet {
-  kind: "sheet";
-  columns: { letter: string; title: string; spec: string; isUsed: boolean }[];
-  lines: { number: number; cells: string[]; counted: number[] }[];
-  isCutShort: boolean;
-  account: string;
-  offers: { reading: string; changes: Partial<Layout> }[];
-}
-
 /** A student's Python. `lab` is what the report calls the lab. */
 export interface Program {
   file: string;
@@ -51,21 +40,12 @@ export interface Program {
   lab: string;
 }
 
-export type Update =
-  | { kind: "controls"; controls: Control[]; offers: Offers }
-  | { kind: "reading"; reading: string; dialect: string }
-  | Made
-  | Problem
-  | Answer
-  | Sheet
-  | Rolled
-  | Checked;
+export type Update = Controls | Reading | Made | Problem | Answer | Sheet | Rolled | Checked;
 
-/** A file that was asked for. `note` is for whoever saves it. */
-export interface Made {
-  kind: "file";
-  text: string;
-  note?: string;
+export interface Controls {
+  kind: "controls";
+  controls: Control[];
+  offers: Offers;
 }
 
 export interface Control {
@@ -74,14 +54,28 @@ export interface Control {
   written: string;
 }
 
-/** The player's choices, the variables that can be tracked, and the text's own `rng` and `seed`. */
+/** The player's choices, the variables that can be tracked, and the text's `rng` and `seed`. */
 export interface Offers {
   choices: string[];
   variables: string[];
-  rng?: string;
-  seed?: string;
+  rng: string | null;
+  seed: string | null;
 }
 
+export interface Reading {
+  kind: "reading";
+  reading: string;
+  dialect: string;
+}
+
+/** A file that was asked for. `note` is for whoever saves it. */
+export interface Made {
+  kind: "file";
+  text: string;
+  note?: string;
+}
+
+/** `stretch` is in UTF-16 units, as the editor counts. */
 export interface Problem {
   kind: "problem";
   message: string;
@@ -91,45 +85,46 @@ export interface Problem {
   stretch?: [number, number];
 }
 
+/** `settings` has the params that were set. `charts` are under each view, or else under "any". A
+ * simulation brings its `csv` along, since its trials could take as long again. */
 export interface Answer {
   kind: "answer";
   title: string;
-  /** The params that were set, such as "ac = 15". */
   settings: string;
-  headlines: { label: string; text: string; detail: string }[];
-  /** Under each view that they have, or else under "any". */
-  charts: Partial<Record<View | "any", Chart[]>>;
+  headlines: Headline[];
+  charts: Charts;
   report: (string | Table)[];
   notes: string[];
   isGame?: boolean;
   canDrawMore?: boolean;
-  /** A simulation brings its file along, since its trials could take as long again. */
   csv?: string;
   seed?: string;
 }
 
-export interface Table {
-  header: string[];
-  rows: string[][];
-  bars: number[];
+export interface Headline {
+  label: string;
+  text: string;
+  detail: string;
 }
 
-/** These mirror `rollin/render/charts/model.py`. A number only places a mark; `text` is the figure. */
+export type Charts = Partial<Record<View | "any", Chart[]>>;
+
 export type Chart = Plotted | Heat;
+
+/** A series with no name is left out of the key. */
+export interface Plotted {
+  x: Axis;
+  y: Axis;
+  series: Series[];
+  note: string;
+  is_sideways: boolean;
+  kind: "plot";
+}
 
 export interface Axis {
   title: string;
   scale: "linear" | "percent" | "log";
   labels: string[];
-}
-
-export interface Mark {
-  x: number;
-  y?: number;
-  label: string;
-  text: string;
-  low?: number;
-  high?: number;
 }
 
 export interface Series {
@@ -139,40 +134,109 @@ export interface Series {
   colour: number;
 }
 
-export interface Plotted {
-  kind: "plot";
-  x: Axis;
-  y: Axis;
-  series: Series[];
-  note: string;
-  is_sideways: boolean;
+/** `low` and `high` are the ends of a band, an interval or a proven range. */
+export interface Mark {
+  x: number;
+  y?: number;
+  label: string;
+  text: string;
+  low?: number;
+  high?: number;
 }
 
+/** Cells are shaded by `y`; or with a `key` of names and colours, `y` is a place in that. */
 export interface Heat {
-  kind: "heat";
   down: Axis;
   across: Axis;
   measure: Axis;
-  cells: { row: number; column: number; y?: number; text: string }[];
+  cells: Cell[];
   note: string;
-  key: [name: string, colour: string][];
+  key: [string, string][];
+  kind: "heat";
 }
 
+export interface Cell {
+  row: number;
+  column: number;
+  y?: number;
+  text: string;
+}
+
+export interface Table {
+  header: string[];
+  rows: string[][];
+  bars: number[];
+}
+
+/** A sheet of real rolls, as it was read. */
+export interface Sheet {
+  kind: "sheet";
+  columns: SheetColumn[];
+  lines: SheetLine[];
+  isCutShort: boolean;
+  account: string;
+  offers: Offer[];
+}
+
+export interface SheetColumn {
+  letter: string;
+  title: string;
+  spec: string;
+  isUsed: boolean;
+}
+
+/** `counted` has the places of the cells that count. */
+export interface SheetLine {
+  number: number;
+  cells: string[];
+  counted: number[];
+}
+
+export interface Offer {
+  reading: string;
+  layout: Layout;
+}
+
+/** `said` is what the program printed and what was typed, turn about, if it ever speaks.
+ * `hasRolled` is false until the first die falls, as at a lab's opening question. */
 export interface Rolled {
   kind: "rolled";
   title: string;
   rng: string;
   seed: string;
-  /** What the program printed and what was typed, turn about. Null if it never speaks. */
   said: string[] | null;
-  question: { name: string; wanted: string; refused: string | null } | null;
+  question: Question | null;
   game: Game | null;
-  /** False until the first die falls, as at a lab's opening question. */
   hasRolled: boolean;
   failure: Problem | null;
   terms: Term[];
   isCutShort: boolean;
-  results: [name: string, value: string][];
+  results: [string, string][];
+}
+
+export interface Question {
+  name: string;
+  wanted: string;
+  refused: string | null;
+}
+
+export interface Game {
+  events: GameEvent[];
+  choice: Choice | null;
+  ending: Ending | null;
+}
+
+export type GameEvent = GameLine | GameDice;
+
+export interface GameLine {
+  kind: "value" | "position" | "move" | "opponent" | "pick" | "best" | "cost" | "end" | "total";
+  text: string;
+}
+
+export interface GameDice {
+  kind: "dice";
+  term: Term;
+  isOpponents: boolean;
 }
 
 export interface Term {
@@ -180,23 +244,18 @@ export interface Term {
   label: string | null;
   sides: number | null;
   total: string;
-  dice: { value: string; from: string | null; isKept: boolean; notes: string[] }[];
+  dice: Die[];
 }
 
-export interface Game {
-  events: GameEvent[];
-  choice: Choice | null;
-  ending: { text: string; detail: string } | null;
+/** `origin` has the faces that it showed, if they are not just its value. */
+export interface Die {
+  value: string;
+  origin: string | null;
+  isKept: boolean;
+  notes: string[];
 }
 
-export type GameEvent =
-  | { kind: "dice"; term: Term; isOpponents: boolean }
-  | {
-      kind: "value" | "position" | "move" | "opponent" | "pick" | "best" | "cost" | "end" | "total";
-      text: string;
-    };
-
-/** If the options are some of a hand of dice, `dice` has each one's faces, in the hand's order. */
+/** If the options are some of a hand of dice, `dice` has each one's faces, in order. */
 export interface Choice {
   name: string;
   options: string[];
@@ -204,42 +263,34 @@ export interface Choice {
   dice?: string[][];
 }
 
+export interface Ending {
+  text: string;
+  detail: string;
+}
+
 export interface Checked {
   kind: "checked";
   heading: string;
   isFaulty: boolean;
-  findings: { message: string; evidence: string }[];
+  findings: Finding[];
   notes: string[];
 }
 
-export interface Files {
-  folder: string;
-  /** The one wheel that holds compiled code. */
-  compiled: string;
-  sizes: Record<string, number>;
+export interface Finding {
+  message: string;
+  evidence: string;
 }
 
-export type ToWorker = { files: Files } | { id: number; request: Request | null };
+/** The build writes this into the page, so that the editor keeps no list of its own. */
+export interface Vocabulary {
+  keywords: string[];
+  statements: string[];
+  functions: Function[];
+  dialects: string[];
+  generators: Record<string, string>;
+}
 
-export type FromWorker =
-  | { kind: "loading"; share: number }
-  | { kind: "ready"; lock?: string }
-  | { kind: "broken"; reason: string }
-  | { kind: "listening" }
-  | { kind: "update"; id: number; update: Update }
-  | { kind: "began" | "done"; id: number };
-
-/** What the build works out. */
-export interface Built {
-  engine: Files;
-  vocabulary: {
-    keywords: string[];
-    statements: string[];
-    functions: { usage: string; words: string }[];
-    dialects: string[];
-    generators: Record<string, string>;
-  };
-  first: { source: string; updates: Update[] };
-  examples: { name: string; source: string }[];
-  labs: { name: string; source: string }[];
+export interface Function {
+  usage: string;
+  words: string;
 }

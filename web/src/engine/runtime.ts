@@ -2,7 +2,7 @@
 
 import type { PyodideAPI } from "pyodide";
 import { HOME } from "./desk.ts";
-import type { Files } from "./protocol.ts";
+import type { Files } from "./messages.ts";
 
 const STALLED_AFTER = 30_000; // Milliseconds.
 

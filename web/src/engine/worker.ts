@@ -1,7 +1,8 @@
 /** Runs Rollin off the page's thread. It answers only the latest request. */
 
 import { openDesk } from "./desk.ts";
-import type { Files, FromWorker, Request, ToWorker } from "./protocol.ts";
+import type { Files, FromWorker, ToWorker } from "./messages.ts";
+import type { Request } from "./protocol.ts";
 import { download, startRuntime } from "./runtime.ts";
 
 const LOOK_EVERY = 30; // Milliseconds.

@@ -31,8 +31,8 @@ export function face(value: string, sides: number | null): HTMLElement {
 }
 
 export function termOf({ text, label, sides, dice, total }: Term, owner = ""): HTMLElement {
-  const faces = dice.map(({ value, from, isKept, notes }) => {
-    const story = [from && `from ${from}`, ...notes].filter(Boolean).join(", ");
+  const faces = dice.map(({ value, origin, isKept, notes }) => {
+    const story = [origin && `from ${origin}`, ...notes].filter(Boolean).join(", ");
     const className = isKept ? "die" : "die gone";
     return h("li", { className }, face(value, sides), story && h("small", {}, story));
   });

@@ -3,7 +3,8 @@
 import built from "virtual:built";
 import { Apart } from "../apart/apart.ts";
 import { button, byId, h } from "../dom.ts";
-import type { Files, Update } from "../engine/protocol.ts";
+import type { Files } from "../engine/messages.ts";
+import type { Update } from "../engine/protocol.ts";
 import { textOf } from "../files.ts";
 import { requestFor } from "../work.ts";
 import { verdictOf } from "./lab.ts";

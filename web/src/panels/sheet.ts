@@ -32,7 +32,7 @@ export function sheetOf(sheet: Sheet, layout: Layout, change: (to: Partial<Layou
     h("thead", {}, h("tr", {}, h("td"), ...heads)),
     h("tbody", {}, ...rows),
   );
-  const offers = sheet.offers.map(({ reading, changes }) => button(reading, () => change(changes)));
+  const offers = sheet.offers.map(({ reading, layout }) => button(reading, () => change(layout)));
   const cut = sheet.isCutShort ? " Only the start of the sheet is shown." : "";
   return [
     h("div", { className: "table", tabIndex: 0 }, table),

@@ -4,7 +4,7 @@ A float only places a mark. What a reader is told is in a `text`, whose digits a
 """
 
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from rollin.render.layout import Report
 from rollin.results.bounds import Bounds, as_float
@@ -89,10 +89,3 @@ def mark_of(x: float, figure: Bounds, label: str, text: str, scale: float = 1) -
     if low is None or high is None or high - low > 1e-3 * max(abs(low), abs(high), 1e-3):
         return Mark(x, None, label, text, low, high)
     return Mark(x, low, label, text)
-
-
-def as_json(part: Any) -> Any:
-    """A part with nothing in it is left out, which halves what the page is sent."""
-    if hasattr(part, "_asdict"):
-        return {key: as_json(each) for key, each in part._asdict().items() if each is not None}
-    return list(map(as_json, part)) if isinstance(part, list | tuple) else part
