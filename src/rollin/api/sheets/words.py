@@ -23,7 +23,9 @@ SETTINGS = _any_of(r"side lab seed sheet page")
 """Before one number, these and the `LABELS` make a title, as in `Sides: 6`."""
 
 FACES = _any_of("face side", r"s?\b.*")
-COUNTS = _any_of(r"count freq tally times\b observed actual experimental seen occur n\b", r".*")
+COUNTS = _any_of(
+    r"count freq tally times\b observed actual experimental seen occur n(?![\w/])", r".*"
+)
 DERIVED = _any_of(
     r"expect theor predict percent pct prob proportion rel\b relative cum\b cumul .*%", r".*"
 )
