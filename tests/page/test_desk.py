@@ -339,17 +339,17 @@ SMALLER["yahtzee"] = {"boxes": "2"}
 @pytest.mark.parametrize("name", [each.stem for each in (EXAMPLES / "games").glob("*.dice")])
 def test_each_game_of_the_gallery_can_be_played_to_its_end(name):
     ending = played(name, **SMALLER.get(name, {}))["ending"]
-    assert re.match("You (win|lose|end with)|The opponent wins", ending["text"])
+    assert re.match("You (win|lose|end with)|The opponent wins|Final|It is a draw", ending["text"])
 
 
 @pytest.mark.parametrize("seed", "1234")
 def test_the_opponents_dice_are_marked_and_the_winner_is_named(seed):
     game, is_theirs, scores, turn = played("pig", seed, goal="12"), False, [0, 0], 0
     for event in game["events"]:
-        if event["kind"] == "dice":
+        if event["kind"] == "roll":
             assert event["isOpponents"] == is_theirs
-            turn = 0 if (face := int(event["term"]["total"])) == 1 else turn + face
-        if (event["kind"] == "dice" and not turn) or event.get("text", "").endswith(
+            turn = 0 if (face := int(event["terms"][0]["total"])) == 1 else turn + face
+        if (event["kind"] == "roll" and not turn) or event.get("text", "").endswith(
             (": hold", "picks hold.")
         ):
             scores[is_theirs], turn, is_theirs = scores[is_theirs] + turn, 0, not is_theirs
@@ -360,8 +360,8 @@ def test_the_opponents_dice_are_marked_and_the_winner_is_named(seed):
 def test_a_hand_is_offered_as_dice_to_tap():
     source = (EXAMPLES / "games" / "five_of_a_kind.dice").read_text()
     game = last("roll", source)["game"]
-    (thrown,) = (each["term"]["dice"] for each in game["events"] if each["kind"] == "dice")
-    hand = game["choice"]["hand"]
+    (thrown,) = (each["terms"][0]["dice"] for each in game["events"] if each["kind"] == "roll")
+    hand = game["choice"]["hand"]["faces"]
     assert hand == sorted(die["value"] for die in thrown)
     subsets = {some for size in range(6) for some in combinations(hand, size)}
     assert set(map(tuple, game["choice"]["dice"])) == subsets

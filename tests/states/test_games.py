@@ -8,7 +8,6 @@ import subprocess
 from collections import Counter
 from fractions import Fraction
 from functools import cache
-from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -19,7 +18,7 @@ from support import DATA, EXAMPLES, ROLLIN, block
 
 import rollin
 from rollin.api.counting import one_trial
-from rollin.api.playing import Playthrough
+from rollin.api.playing.playthrough import Playthrough
 from rollin.api.runnable import runnable
 from rollin.generators import ByHand, generator
 from rollin.simulator.games import GamePlayer
@@ -198,10 +197,11 @@ def test_a_stake_can_be_asked_about_beyond_its_frontier():
     (advice,) = rollin.best(PIG_TURN).at(turn=1_000)
     worths = {each.value: each.worth.exact for each in advice.options}
     assert worths == {"hold": 1_000, "roll": Fraction(5 * 1_004, 6)}
-    answers, lines = iter(["roll"] * 14 + ["hold"]), []
-    console = SimpleNamespace(write=lines.append, ask=lambda *_: next(answers))
-    assert Playthrough(rollin.best(PIG_TURN), console).play(ByHand([6] * 15)) == 90
-    assert "  That cost 10.67: the best choice was hold.\n" in lines
+    options = [each.value for each in advice.options]
+    picks = [options.index(each) for each in ["roll"] * 14 + ["hold"]]
+    scene = Playthrough(rollin.best(PIG_TURN)).scene(ByHand([6] * 15), picks)
+    assert scene.over.result == 90
+    assert ("cost", "That cost 10.67: the best choice was hold.") in scene.events
 
 
 @pytest.mark.slow

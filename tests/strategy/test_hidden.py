@@ -357,8 +357,10 @@ def test_play_shows_no_hidden_die():
         maximize g == h % 2
     """)
     said = cli("play", "b = 0\n" + source, "--seed", 1, stdin="1\n").stdout
-    assert re.search(r"d4: \d\n  Revealed: b = \d", said)
-    assert not re.search("[78][12]", said)
+    before, _, after = said.partition("The game ends")
+    assert re.search(r"a: \[\d\]\n  Now you see b: \d", before)
+    assert not re.search("[78][12]", before)
+    assert re.search(r"What was hidden:\n  h: \[7[12]\]", after)
 
 
 GUESSING = """

@@ -12,7 +12,6 @@ from rollin.core.answers import Answer, describe_allowed, is_allowed, read_answe
 from rollin.errors import InputError, printable
 from rollin.limits import Limits
 from rollin.syntax.decoding import decoded
-from rollin.values import read_number
 
 _LONGEST_LINE = 1_000_000
 
@@ -31,8 +30,7 @@ def _input_lines() -> Iterator[str]:
 class Answers:
     """Standard input, one word at a time."""
 
-    def __init__(self, is_playing: bool = False) -> None:
-        self.is_playing = is_playing
+    def __init__(self) -> None:
         self.lines = _input_lines()
         self.waiting: list[str] = []
         self.at_terminal = bool(sys.stdin) and sys.stdin.isatty()
@@ -40,31 +38,28 @@ class Answers:
     def answer(
         self, name: str, allowed: tuple[Answer, ...], is_range: bool, prompt: Callable[[], None]
     ) -> Answer:
-        """The next answer. A person may try again; a pipe may not, except in a game."""
+        """The next answer. A person may try again; a pipe may not."""
         wanted = describe_allowed(allowed, is_range)
         example = next((each for each in allowed if each and isinstance(each, str)), "N")
         while True:
             prompt()
             sys.stdout.flush()  # What `write` left on the line is part of the question.
-            word = self._word("" in allowed)
+            word = self.word("" in allowed)
             if word is None:
                 hint = f"give {wanted}" + (
-                    "" if name == "the seed" or self.is_playing else f", or --set {name}={example}"
+                    "" if name == "the seed" else f", or --set {name}={example}"
                 )
                 raise InputError(f"the input ended before {name} was given", hint=hint)
             answer = read_answer(word, allowed)
-            if self.is_playing and not is_range and answer not in allowed:
-                answer = _equal_number(word, allowed)
             if answer is not None and is_allowed(answer, allowed, is_range):
                 return answer
-            if not (self.at_terminal or self.is_playing):
+            if not self.at_terminal:
                 raise InputError(f"{name} must be {wanted}, not '{word[:40]}'")
-            if self.at_terminal:
-                self.waiting.clear()
+            self.waiting.clear()
             refusal = f"'{printable(word[:40])}' will not do. " if word else ""
             click.echo(f"{refusal}Please type {wanted}.", err=True)
 
-    def _word(self, may_be_empty: bool) -> str | None:
+    def word(self, may_be_empty: bool) -> str | None:
         """None at the end of the input. In a pipe, a blank line counts only if `may_be_empty`."""
         while not self.waiting:
             line = next(self.lines, None)
@@ -74,12 +69,6 @@ class Answers:
             if (self.at_terminal or may_be_empty) and not self.waiting:
                 return ""
         return self.waiting.pop()
-
-
-def _equal_number(word: str, options: tuple[Answer, ...]) -> Answer | None:
-    """The option that is the typed number in another spelling, as "1/4" is 0.25; or else None."""
-    number = read_number(word[:100])
-    return next((e for e in options if number is not None and read_number(str(e)) == number), None)
 
 
 class Streamed:

@@ -25,12 +25,9 @@ class Dialogue(Transcript):
         self.typed: dict[int, str] = {}
         self.question: QuestionData | None = None
 
-    def next_answer(self) -> str | None:
-        return next(self._answers, None)
-
     def ask(self, name: str, prompt: str, allowed: tuple[Answer, ...], is_range: bool) -> Answer:
         self.write(prompt)
-        text = self.next_answer()
+        text = next(self._answers, None)
         answer = None if text is None else read_answer(text.strip(), allowed)
         if answer is None or not is_allowed(answer, allowed, is_range):
             wanted = describe_allowed(allowed, is_range)

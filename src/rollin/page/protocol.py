@@ -9,6 +9,7 @@ from typing import Literal, NotRequired, TypeAlias, TypedDict
 from rollin.page.headlines import Headline
 from rollin.render.charts.model import Heat, Plot
 from rollin.render.odds import View
+from rollin.results.board import RemarkKind
 
 
 class LayoutData(TypedDict):
@@ -183,36 +184,52 @@ class QuestionData(TypedDict):
     refused: str | None
 
 
-class GameLineData(TypedDict):
-    kind: Literal["value", "position", "move", "opponent", "pick", "best", "cost", "end", "total"]
+class RemarkData(TypedDict):
+    kind: RemarkKind
     text: str
 
 
-class GameDiceData(TypedDict):
-    kind: Literal["dice"]
-    term: TermData
+class NamedRollData(TypedDict):
+    """The dice that set a variable. It became `value`, if the dice do not show that."""
+
+    kind: Literal["roll"]
+    name: str
+    terms: list[TermData]
+    value: str | None
     isOpponents: bool
 
 
-GameEvent: TypeAlias = GameLineData | GameDiceData
+GameEvent: TypeAlias = RemarkData | NamedRollData
+
+
+class HeldData(TypedDict):
+    """A variable that holds dice. Its first `kept` faces stayed from an earlier throw."""
+
+    name: str
+    faces: list[str]
+    sides: int | None
+    kept: int
 
 
 class ChoiceData(TypedDict):
-    """If the options are some of a hand of dice, `dice` has each one's faces, in order."""
+    """If the options are some of a `hand`, `dice` has each one's faces."""
 
-    name: str
+    title: str
     options: list[str]
-    hand: NotRequired[list[str]]
-    dice: NotRequired[list[list[str]]]
+    hand: HeldData | None
+    dice: list[list[str]]
 
 
 class EndingData(TypedDict):
     text: str
     detail: str
+    hidden: list[NamedRollData]
 
 
 class GameData(TypedDict):
     events: list[GameEvent]
+    dice: list[HeldData]
+    table: list[tuple[str, str]]
     choice: ChoiceData | None
     ending: EndingData | None
 

@@ -6,15 +6,16 @@ from rollin.api.counting import tally
 from rollin.api.describing import about
 from rollin.api.experiment import Experiment
 from rollin.api.optimizing import Best
-from rollin.api.playing import Playthrough
+from rollin.api.playing.playthrough import Playthrough
 from rollin.api.rolling import ReadyRoll, Roll
 from rollin.errors import RollinError, printable
 from rollin.generators import Generator, generator
 from rollin.page.dialogue import MOST_DICE, Dialogue, UnansweredError, term_data
-from rollin.page.games import PageSeat, ending
+from rollin.page.games import game_data
 from rollin.page.protocol import RolledData, TermData
 from rollin.page.wording import problem
 from rollin.render.numbers import with_decimal
+from rollin.results.board import Board, Scene
 from rollin.results.roll import Entry
 from rollin.roller import Run
 
@@ -23,22 +24,24 @@ def rolled(
     experiment: Experiment, dice: Generator, answers: Sequence[str], game: Best | None
 ) -> RolledData:
     ready, dialogue = ReadyRoll(experiment), Dialogue(answers, experiment.limits)
-    seat, record = PageSeat(dialogue), list[Entry]()
-    result = failure = None
+    record, result, failure, scene = list[Entry](), None, None, None
+    playthrough = Playthrough(game) if game else None
     try:
-        run = Run(dice, experiment.limits, tally, dialogue, record)
-        result = Playthrough(game, dialogue, seat).play(dice) if game else ready.roller.play(run)
+        if playthrough:
+            scene = playthrough.scene(dice, [int(e) if e.isdecimal() else -1 for e in answers])
+        else:
+            result = ready.roller.play(Run(dice, experiment.limits, tally, dialogue, record))
     except UnansweredError:
         pass
     except RollinError as error:  # What was said and rolled until then shows how it came to that.
         failure = problem(error, experiment.source)
+        scene = Scene(playthrough.events, Board()) if playthrough else None
     roll = Roll(result, dice.name, dice.seed, record, "", ready.written)
-    results = {} if result is None or game else roll.outputs or {"": result}
+    results = {} if result is None else roll.outputs or {"": result}
     terms, room = list[TermData](), MOST_DICE
     for term in roll.terms:
         terms += [term_data(term, room)] if room > 0 else []
         room -= len(term.dice)
-    end = ending(game, result) if game and result is not None else None
     return {
         "kind": "rolled",
         "title": about(experiment).label,
@@ -46,7 +49,7 @@ def rolled(
         "seed": str(dice.seed),
         "said": dialogue.said() if ready.roller.talks and not game else None,
         "question": dialogue.question,
-        "game": {"events": seat.events, "choice": seat.choice, "ending": end} if game else None,
+        "game": game_data(scene) if scene else None,
         "hasRolled": _has_rolled(dice),
         "failure": failure,
         "terms": terms,
