@@ -5,6 +5,7 @@
  * them changes the experiment, the other moves its version to a new place, so both are kept.
  */
 
+import type { Store } from "./notes.ts";
 import { experimentIn, restored, stored, type Work } from "./work.ts";
 
 const PREFIX = "rollin.work.";
@@ -16,7 +17,6 @@ export interface Kept {
 }
 
 /** Merely naming a storage throws where it is turned off, so these functions take its name. */
-type Store = "localStorage" | "sessionStorage";
 
 function read(store: Store, id: string): Kept | undefined {
   try {

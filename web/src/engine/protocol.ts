@@ -222,20 +222,25 @@ export interface Question {
 
 export interface Game {
   events: GameEvent[];
+  dice: Held[];
+  table: [string, string][];
   choice: Choice | null;
   ending: Ending | null;
 }
 
-export type GameEvent = GameLine | GameDice;
+export type GameEvent = Remark | NamedRoll;
 
-export interface GameLine {
-  kind: "value" | "position" | "move" | "opponent" | "pick" | "best" | "cost" | "end" | "total";
+export interface Remark {
+  kind: "value" | "move" | "opponent" | "pick" | "best" | "cost";
   text: string;
 }
 
-export interface GameDice {
-  kind: "dice";
-  term: Term;
+/** The dice that set a variable. It became `value`, if the dice do not show that. */
+export interface NamedRoll {
+  kind: "roll";
+  name: string;
+  terms: Term[];
+  value: string | null;
   isOpponents: boolean;
 }
 
@@ -255,17 +260,26 @@ export interface Die {
   notes: string[];
 }
 
-/** If the options are some of a hand of dice, `dice` has each one's faces, in order. */
-export interface Choice {
+/** A variable that holds dice. Its first `kept` faces stayed from an earlier throw. */
+export interface Held {
   name: string;
+  faces: string[];
+  sides: number | null;
+  kept: number;
+}
+
+/** If the options are some of a `hand`, `dice` has each one's faces. */
+export interface Choice {
+  title: string;
   options: string[];
-  hand?: string[];
-  dice?: string[][];
+  hand: Held | null;
+  dice: string[][];
 }
 
 export interface Ending {
   text: string;
   detail: string;
+  hidden: NamedRoll[];
 }
 
 export interface Checked {

@@ -30,19 +30,23 @@ export function face(value: string, sides: number | null): HTMLElement {
   return h("b", { className: `face d${sides}` }, picture, text);
 }
 
-export function termOf({ text, label, sides, dice, total }: Term, owner = ""): HTMLElement {
+export function diceOf({ sides, dice }: Term): HTMLElement {
   const faces = dice.map(({ value, origin, isKept, notes }) => {
     const story = [origin && `from ${origin}`, ...notes].filter(Boolean).join(", ");
     const className = isKept ? "die" : "die gone";
     return h("li", { className }, face(value, sides), story && h("small", {}, story));
   });
+  return h("ul", {}, ...faces);
+}
+
+export function termOf(term: Term): HTMLElement {
+  const { text, label, dice, total } = term;
   const isOwnTotal = dice.length === 1 && dice[0]?.value === total;
   return h(
     "div",
-    { className: owner ? "term theirs" : "term" },
-    owner && h("span", {}, owner),
+    { className: "term" },
     h("code", {}, label ? `${text} [${label}]` : text),
-    h("ul", {}, ...faces),
+    diceOf(term),
     !isOwnTotal && h("span", { className: "total" }, `= ${total}`),
   );
 }

@@ -2,26 +2,23 @@
 
 import { button, byId, h } from "../dom.ts";
 import type { Rolled, Update } from "../engine/protocol.ts";
-import { note, noted } from "../notes.ts";
 import { announce } from "../status.ts";
-import { experimentIn, isLab, type Work } from "../work.ts";
-import { choiceForm, latestNews } from "./game.ts";
+import { isLab, type Work } from "../work.ts";
+import { choiceForm, isGame, latestNews } from "./game.ts";
 import { type Bench, folded, message, type Panel, problemText } from "./panel.ts";
 import { isWaiting, outcomeOf, questionForm, shown } from "./rolled.ts";
+import { type Dice, keep, keyOf, unfinished } from "./unfinished.ts";
 
 const MOST_KEPT = 50;
-const UNFINISHED = "rollin.unfinished";
+const DOUBLE_TAP = 450; // Milliseconds. A second tap so soon after a move was meant for the first.
 const STOP_AFTER = 300; // Milliseconds. Until then, a second click is a second roll.
 
-/** How far a run has come. The engine keeps no run: it plays the same dice and answers again. */
+/** How far a run has come. */
 interface Run {
   work: Work;
   answers: string[];
   rolled: Rolled;
 }
-
-type Dice = Pick<Work, "rng" | "seed">;
-type Unfinished = { key: string; answers: string[]; dice: Partial<Dice> };
 
 export class RollPanel implements Panel {
   private readonly now = byId("roll-now");
@@ -30,29 +27,44 @@ export class RollPanel implements Panel {
   private latest?: Run;
   private slow?: ReturnType<typeof setTimeout>;
   private isSlow = false;
+  private movedAt = Number.NEGATIVE_INFINITY;
+  private settling?: ReturnType<typeof setTimeout>;
 
   constructor(private readonly bench: Bench) {
     this.button.onclick = () => (this.isSlow ? this.stop() : this.run());
     byId("roll-clear").onclick = () => this.history.replaceChildren();
+    Object.assign(this.now, { role: "group", ariaLabel: "This roll" });
+    const ignore = (event: Event) => this.now.ariaDisabled && event.stopPropagation();
+    this.now.addEventListener("click", ignore, { capture: true });
   }
 
   forget() {
-    this.end(h("p", {}, "Roll runs the experiment once, and shows every die."));
+    const { work } = this.bench.session;
+    if (this.latest?.rolled.game && keyOf(this.latest.work) === keyOf(work)) {
+      return this.setRunning(false); // Only a rule of thumb has changed.
+    }
+    const invitation = isGame(work.source)
+      ? "This is a game. You make its choices, and Rollin says what each one cost."
+      : "Roll runs the experiment once, and shows every die.";
+    this.end(h("p", {}, invitation));
   }
 
-  /** A run that was waiting for an answer when the page was reloaded is played up to there again. */
   refresh() {
     if (this.slow) this.forget();
-    const run: Unfinished | null = JSON.parse(noted(UNFINISHED) ?? "null");
-    const isLost = !this.latest && run?.key === keyOf(this.bench.session.work);
-    if (isLost) this.play(run.answers, run.dice);
-    else this.bench.ask("read");
+    if (this.latest || !this.resumed()) this.bench.ask("read");
   }
 
-  /** A run that waits for an answer stays. Only "Start again" puts it away. */
+  /** A run that waits for an answer stays. Only "Start again" ends it. */
   run() {
     if (this.latest && isWaiting(this.latest.rolled)) this.focusQuestion();
-    else this.play([]);
+    else if (!this.resumed()) this.play([]);
+  }
+
+  /** Plays this work's unfinished run up to where it was, if it has one. */
+  private resumed(): boolean {
+    const run = unfinished(this.bench.session.work);
+    if (run) this.play(run.answers, run.dice);
+    return Boolean(run);
   }
 
   /** A run that has begun on one seed cannot go on under controls that name another. */
@@ -63,14 +75,15 @@ export class RollPanel implements Panel {
     if (!isWaiting(latest.rolled)) {
       // A lab's output follows the controls, so that two platforms are easy to compare.
       if (!latest.rolled.game && isLab(work.source) && work.tab === "roll")
-        this.play(latest.answers);
+        this.play(latest.answers, {});
       return;
     }
     if (this.slow) this.bench.stop();
-    this.end(h("p", {}, "The seed or the generator has changed. Roll starts again with them."));
+    this.end(h("p", {}, "The seed or the generator has changed. Your run is kept below."));
+    if (work.tab === "roll") this.resumed();
   }
 
-  /** `dice` are those of the run that these answers carry on. Without them, the controls decide. */
+  /** `dice` are those of the run that these answers carry on. Without them, it is a new run. */
   private play(answers: string[], dice?: Partial<Dice>) {
     const { work } = this.bench.session;
     const update = (update: Update) => {
@@ -85,13 +98,21 @@ export class RollPanel implements Panel {
 
   private stop() {
     this.bench.stop();
-    this.end(h("p", {}, "Stopped."));
+    if (this.latest?.rolled.game?.choice) this.setRunning(false);
+    else this.end(h("p", {}, "Stopped."));
   }
 
   private setRunning(isRunning: boolean) {
     const showStop = (isSlow: boolean) => {
       this.isSlow = isSlow;
-      this.button.textContent = isSlow ? "Stop" : "Roll";
+      const game = this.latest?.rolled.game;
+      const start = isGame(this.bench.session.work.source)
+        ? game
+          ? "Play again"
+          : "Play"
+        : "Roll";
+      this.button.textContent = isSlow ? "Stop" : start;
+      this.button.style.display = game?.choice && !isSlow ? "none" : "";
       // A game in progress stays in view while its next move is worked out.
       if (isSlow && !this.latest?.rolled.game?.choice) {
         this.now.replaceChildren(message(h("p", { className: "working" }, "Working…")));
@@ -99,12 +120,27 @@ export class RollPanel implements Panel {
     };
     clearTimeout(this.slow);
     showStop(false);
+    if (!isRunning) this.settle();
     this.slow = isRunning ? setTimeout(() => showStop(true), STOP_AFTER) : undefined;
   }
 
+  /** The board takes no tap from a move until its outcome has been shown for a moment. */
+  private move(answers: string[], dice: Partial<Dice>) {
+    this.movedAt = performance.now();
+    clearTimeout(this.settling);
+    this.now.ariaDisabled = "true";
+    this.play(answers, dice);
+  }
+
+  private settle() {
+    clearTimeout(this.settling);
+    const wait = this.movedAt + DOUBLE_TAP - performance.now();
+    this.settling = setTimeout(() => this.now.removeAttribute("aria-disabled"), wait);
+  }
+
   private end(reason: Node) {
-    this.setRunning(false);
     this.putAway();
+    this.setRunning(false);
     this.now.replaceChildren(message(reason));
   }
 
@@ -114,7 +150,6 @@ export class RollPanel implements Panel {
     this.latest = undefined;
     if (!run) return;
     const { rolled, answers } = run;
-    note(UNFINISHED, null);
     if (isWaiting(rolled) && !rolled.hasRolled && !answers.length) return; // Nothing has happened.
     const takeUp = () => {
       entry.remove();
@@ -133,8 +168,9 @@ export class RollPanel implements Panel {
     const { rng, seed } = run.work;
     if (this.slow) this.bench.stop();
     this.putAway();
-    if (experimentIn(run.work) !== experimentIn(session.work)) session.open(run.work);
+    if (keyOf(run.work) !== keyOf({ ...session.work, rng, seed })) session.open(run.work);
     else if (!hasSameDice(run.work, session.work)) session.change({ rng, seed });
+    if (this.slow) this.bench.stop(); // It was being played up to there again.
     this.show(run);
   }
 
@@ -144,25 +180,30 @@ export class RollPanel implements Panel {
     const hadFocus = this.now.contains(document.activeElement);
     const dice = rolled.hasRolled ? { rng, seed } : {};
     const startAgain = button("Start again", () => {
+      if (game && answers.length && !confirm("End this game, and start a new one?")) return;
+      keep(run.work);
       this.putAway();
       this.play([]);
     });
     const taken = typeof question?.refused === "string" ? answers.slice(0, -1) : answers;
-    const answer = (text: string) => this.play([...taken, text], dice);
     const form = question
-      ? questionForm(question, answer, startAgain)
-      : game?.choice && choiceForm(game.choice, answer, startAgain);
-    this.setRunning(false);
+      ? questionForm(question, (text) => this.play([...taken, text], dice), startAgain)
+      : game?.choice && choiceForm(game.choice, (text) => this.move([...taken, text], dice));
+    const undo = button("Undo", () => this.move(answers.slice(0, -1), dice));
+    undo.disabled = !answers.length;
+    const tools = h("div", { className: "toolbar" }, undo, form && startAgain);
     this.latest = run;
-    this.now.replaceChildren(...shown(rolled, form));
-    const place: Unfinished = { key: keyOf(run.work), answers: taken, dice };
-    note(UNFINISHED, form ? JSON.stringify(place) : null);
+    this.setRunning(false);
+    this.now.replaceChildren(...(game ? [tools] : []), ...shown(rolled, form));
+    const isBegun = form && (rolled.hasRolled || taken.length > 0);
+    keep(run.work, isBegun ? { answers: taken, dice } : undefined, Boolean(game));
     const screen = this.now.querySelector<HTMLElement>(".screen");
     if (form || game) screen?.scrollTo(0, screen.scrollHeight);
     announce(game ? latestNews(game) : outcomeOf(rolled));
     if (form) this.focusQuestion();
     // The keyboard does not go to Roll, where one more Enter would put this run away.
     else if (hadFocus) screen?.focus({ preventScroll: true });
+    this.now.querySelector(".playing")?.scrollIntoView({ block: "nearest" });
     this.checkDice(); // The controls may have changed while the engine was at work.
   }
 
@@ -173,8 +214,4 @@ export class RollPanel implements Panel {
 
 function hasSameDice(one: Dice, other: Dice): boolean {
   return one.rng === other.rng && one.seed === other.seed;
-}
-
-function keyOf(work: Work): string {
-  return JSON.stringify([experimentIn(work), work.rng, work.seed]);
 }

@@ -3,7 +3,7 @@
 import { button, download, h } from "../dom.ts";
 import type { Rolled } from "../engine/protocol.ts";
 import { termOf } from "./dice.ts";
-import { logOf } from "./game.ts";
+import { boardOf } from "./game.ts";
 import { folded, message, problemText } from "./panel.ts";
 
 export function isWaiting({ question, game }: Rolled): boolean {
@@ -23,7 +23,7 @@ export function outcomeOf(rolled: Rolled): string {
 export function shown(rolled: Rolled, form?: Node | null): Node[] {
   const { said, game, terms, results, failure, hasRolled, isCutShort, rng, seed, title } = rolled;
   const dice = () => [
-    ...terms.map((term) => termOf(term)),
+    ...terms.map(termOf),
     ...(isCutShort ? [h("p", { className: "aside" }, "Only the first 1,000 dice are shown.")] : []),
   ];
   const outcome = results.map(([name, value]) =>
@@ -36,11 +36,7 @@ export function shown(rolled: Rolled, form?: Node | null): Node[] {
   );
   const problem = failure ? [message(problemText(failure))] : [];
   const waiting = [...(form ? [form] : []), ...(hasRolled ? [source] : [])];
-  if (game) {
-    const { text, detail } = game.ending ?? {};
-    const ending = h("p", { className: "outcome" }, h("strong", {}, text), h("span", {}, detail));
-    return [logOf(game), ...problem, ...(text ? [ending] : []), ...waiting];
-  }
+  if (game) return [boardOf(game, form), ...problem, source];
   if (!said) return [...problem, ...outcome, ...dice(), source];
 
   const turns = said.map((text, at) => (at % 2 ? h("kbd", {}, `${text}\n`) : text));
