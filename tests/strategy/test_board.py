@@ -45,6 +45,12 @@ def test_kept_dice_stay_kept_and_a_reward_has_its_running_total():
     assert [each.name for each in later.events if isinstance(each, NamedRoll)] == ["hand"] * 4
 
 
+def test_a_list_is_left_off_the_board_only_if_it_is_nothing_but_options():
+    source = "mine = [1, d2 + 1]\nmoves = [e for e in mine]\nif d2 > 0: moves = mine\n"
+    source += "choose m in moves\nmaximize m * sum(mine)"
+    assert scene(source, [1, 1]).board.table == [("mine", "1, 2")]
+
+
 def test_what_is_hidden_is_shown_only_at_the_end():
     source = (
         "mine = d6\nhidden theirs = d20\nchoose call in (0, 1)\nmaximize call * (mine > theirs)"

@@ -358,7 +358,7 @@ def test_play_shows_no_hidden_die():
     """)
     said = cli("play", "b = 0\n" + source, "--seed", 1, stdin="1\n").stdout
     before, _, after = said.partition("The game ends")
-    assert re.search(r"a: \[\d\]\n  Now you see b: \d", before)
+    assert re.search(r"a: \[\d\]\n  Revealed: b is \d", before)
     assert not re.search("[78][12]", before)
     assert re.search(r"What was hidden:\n  h: \[7[12]\]", after)
 

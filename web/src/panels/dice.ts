@@ -17,7 +17,8 @@ const LONGEST_ON_A_DIE = 3; // Characters. A longer face goes on a tile.
 
 /** The value is always there as text, for a screen reader and for copying. */
 export function face(value: string, sides: number | null): HTMLElement {
-  if (value.length > LONGEST_ON_A_DIE) return h("b", { className: "face tile" }, value);
+  if (value.length > LONGEST_ON_A_DIE || /\p{L}{2}/u.test(value))
+    return h("b", { className: "face tile" }, value);
   const pips = [...((sides === 6 && PIPS[Number(value)]) || "")].map(Number);
   const picture = svg("svg", { viewBox: "0 0 40 40", "aria-hidden": "true" });
   picture.append(

@@ -41,7 +41,7 @@ from rollin.results.strategy import Advice, Option, Position, advice
 from rollin.roller import Roller, Run
 from rollin.strategy.playing import calling, played
 from rollin.strategy.tables import ChoicePoint
-from rollin.values import AnyValue, List, Value
+from rollin.values import AnyValue, Value
 
 
 class _WaitingError(Exception):
@@ -172,7 +172,7 @@ class Playthrough:
         self._add(*rolls * (not self._has_secrets))
 
     def _reveal(self, name: str, value: AnyValue) -> None:
-        self._tell("move", f"Now you see {label(name)}: {in_words(as_in_a_position(value))}.")
+        self._tell("move", f"Revealed: {label(name)} is {in_words(as_in_a_position(value))}.")
         own = [at for at, each in enumerate(self._unseen) if each.name == label(name)]
         for at in own[-1:]:
             self._seen_by_now -= at < self._seen_by_now
@@ -187,7 +187,8 @@ class Playthrough:
             return best
         self._shown, self._seen_by_now = self._plan.live[point.node.number], len(self._unseen)
         if sum(each.worth.is_finite for each in here.options) < 2:
-            self._tell("move", f"The only way on is {spoken(here.options[best].value)}.")
+            only = spoken(here.options[best].value)
+            self._tell("move", f"The only choice of {point.node.name.replace('_', ' ')} is {only}.")
             return best
         while not (
             option := here.options[picked := self._next_pick(point.node, here)]
@@ -201,10 +202,6 @@ class Playthrough:
         options: list[Value] = [each.value for each in here.options]
         if (picked := next(self._picks, None)) is None:
             board = self._standing.board(self._shown, choice.hidden)
-            listed = in_words(List(options))  # The buttons already show a list of the options.
-            board = board._replace(
-                table=[e for e in board.table if e[1] != listed or not options[1:]]
-            )
             title = self._standing.filled_in(choice.prompt, choice.hidden)
             hand = hand_for(options, board) if here.decision.picks_dice else None
             usual = f"Choose {choice.name.replace('_', ' ')}"

@@ -10,7 +10,7 @@ from rollin.core import nodes
 from rollin.core.facts import draws_dice, statements_in, values_given
 from rollin.core.symbols import Symbol
 from rollin.core.tree import find, walk
-from rollin.core.types import POOL, may_be
+from rollin.core.types import POOL, ListType, may_be
 from rollin.passes.games import choices_in
 from rollin.passes.liveness import Liveness
 from rollin.render.numbers import spoken
@@ -29,6 +29,7 @@ class BoardPlan:
         for symbol, (value, *others) in given.items():
             is_made = draws_dice(value) or find(nodes.Effect, value) or not value.reads <= fixed
             fixed.update([symbol] * (not others and not is_made))
+        fixed |= _lists_of_options(program)
         self.shown = [each for each in given if each.name.isidentifier() and each not in fixed]
         self.rolled = {each for each in given if any(map(draws_dice, given[each]))}
         # With every line kept, a list that is only added to is live: the player wants to see it.
@@ -39,6 +40,17 @@ class BoardPlan:
             if isinstance(each, nodes.Assign) and each in live
             for choice in choices_in(each)
         }
+
+
+def _lists_of_options(program: nodes.Program) -> set[Symbol]:
+    """The lists that are made only to be chosen from. The choice itself shows them."""
+    places = {each.place for each in choices_in(program)}
+    lines = [e for e in statements_in(program.body) if isinstance(e, nodes.Assign | nodes.Result)]
+    offered, used = (
+        {symbol for each in lines if (each.place in places) == is_choice for symbol in each.reads}
+        for is_choice in (True, False)
+    )
+    return {each for each in offered - used if isinstance(each.type, ListType)}
 
 
 class Standing:
@@ -120,8 +132,8 @@ def in_words(value: Value) -> str:
         return "yes" if value else "no"
     is_list = type(value) is List and value and not any(isinstance(e, tuple) for e in value)
     if isinstance(value, tuple) and is_list:
-        is_deck = len(value) > 2 * len(set(value)) + 4
-        text = spoken(value) if is_deck else ", ".join(map(in_words, value))
+        is_deck = len(value) > 2 * len(set(value))
+        text = spoken(tuple(ascending(value))) if is_deck else ", ".join(map(in_words, value))
     else:
         text = spoken(value) if isinstance(value, tuple) else show(value)
     return text[:_LONGEST_VALUE] + "…" * bool(text[_LONGEST_VALUE:])
