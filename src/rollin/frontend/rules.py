@@ -1,13 +1,19 @@
-"""Puts rules of thumb, as given by `--rule NAME=EXPRESSION`, into the choices that they make."""
+"""Puts rules of thumb, as given by `--rule NAME=RULE`, into the choices that they make."""
 
+import re
 from collections.abc import Mapping
 
 from rollin.core.tree import Tree, find, substitute
-from rollin.errors import InputError, did_you_mean
-from rollin.frontend.scopes import names_set, outer_names, own_names
+from rollin.errors import InputError, SourceError, did_you_mean
+from rollin.frontend.sayings import Sayings
+from rollin.frontend.vocabulary import Vocabulary
 from rollin.limits import Limits
 from rollin.syntax import surface
+from rollin.syntax.advice import EXAMPLE
+from rollin.syntax.source import prepared
 from rollin.syntax.statements import Syntax, read_syntax
+
+_COMMA_BEFORE_ELSE = re.compile(r"[,;]\s*else\b", re.I)
 
 
 def with_rules(syntax: Syntax, rules: Mapping[str, str], limits: Limits) -> Syntax:
@@ -19,6 +25,7 @@ def with_rules(syntax: Syntax, rules: Mapping[str, str], limits: Limits) -> Synt
         raise InputError("""rules is a dict of names and source text, such as {"move": '"hold"'}""")
     choices = find(surface.Choosing, *syntax.body)
     titles = {each: "oppose " * each.is_opponent + each.name for each in choices}
+    words = Vocabulary(syntax, limits)
     ruled: dict[Tree, Tree] = {}
     for name, text in rules.items():
         wanted = _spelling(str(name)).removeprefix("choose ")
@@ -26,10 +33,12 @@ def with_rules(syntax: Syntax, rules: Mapping[str, str], limits: Limits) -> Synt
         if not named:
             offer = ", ".join(dict.fromkeys(titles.values()))
             hint = did_you_mean(wanted, titles.values()) or (offer and f"its choices are {offer}")
+            if offer and "when" in wanted.split():  # The rule was cut at an = of its own.
+                hint = f"put the choice's name and = before the rule: {titles[choices[0]]}=..."
             raise InputError(f"this experiment has no choice called '{name}'", hint=hint)
         if named[0] in ruled:
             raise InputError(f"{titles[named[0]]} is given two rules")
-        ruled |= {each: each.but(rule=_read(titles[each], text, syntax, limits)) for each in named}
+        ruled |= {each: each.but(rule=_read(titles[each], text, each, words)) for each in named}
     return syntax._replace(body=tuple(substitute(line, ruled) for line in syntax.body))
 
 
@@ -37,22 +46,19 @@ def _spelling(name: str) -> str:
     return " ".join(name.lower().replace(",", " , ").split())
 
 
-def _read(name: str, text: str, game: Syntax, limits: Limits) -> surface.Expression:
-    """Parses a rule. A bare word that is one of the game's texts, and no variable, is that text.
-
-    That is because a shell removes the quotes from `move="hold"`.
-    """
-    rule = read_syntax(text, f"the rule for {name}", game.dialect, limits)
+def _read(name: str, text: str, choice: surface.Choosing, words: Vocabulary) -> surface.Expression:
+    """Parses a rule, which is in the words of a printed strategy or is one expression."""
+    title = f"the rule for {name}"
+    whole, dialect = prepared(text, title, words.game.dialect, words.limits)
+    if (sayings := Sayings(whole, choice, words)).is_in_words():
+        return sayings.expression()
+    try:
+        rule = read_syntax(text, title, dialect, words.limits)
+    except SourceError as error:
+        if _COMMA_BEFORE_ELSE.search(text):
+            error.hint = f"write {EXAMPLE}; or hold if turn >= 20 else roll, with no comma"
+        raise
     ending = rule.body[0]
     if not rule.is_expression or rule.settings or not isinstance(ending, surface.Ending):
-        example = '"hold" if turn >= 20 else "roll"'
-        raise InputError(f"the rule for {name} is one expression, such as {example}")
-    variables = {each.name for each in names_set(*game.body)}
-    variables = variables.union(*map(own_names, find(surface.Definition, *game.body)))
-    texts = {each.value for each in find(surface.Literal, *game.body) if type(each.value) is str}
-    words = {
-        use: surface.Literal(use.place, use.name)
-        for use in outer_names(ending.value)
-        if use.name in texts - variables
-    }
-    return substitute(ending.value, words)
+        raise InputError(f"{title} is one expression, or words such as {EXAMPLE}")
+    return words.with_bare_words(ending.value)

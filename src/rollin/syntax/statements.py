@@ -82,6 +82,20 @@ def read_syntax(text: str, name: str | None, dialect: Dialect, limits: Limits) -
     return Syntax(whole, body, builder.settings, is_expression, comment or None, dialect)
 
 
+def read_expression(place: Place, dialect: Dialect, limits: Limits) -> Expression | None:
+    """Parses a stretch of prepared source, in which a line break is a space.
+
+    The result is None if the stretch is anything but one expression.
+    """
+    joined = place.source[: place.start] + place.text.replace("\n", " ") + place.source[place.end :]
+    lexer = Lexer(place._replace(source=joined), dialect)
+    if not lexer.read():
+        return None
+    tokens = [t._replace(place=t.place._replace(source=place.source)) for t in lexer.tokens]
+    (first, *_), is_expression = _StatementBuilder(dialect, limits).lower(parse_tokens(tokens))
+    return first.value if is_expression else None
+
+
 class _StatementBuilder(ExpressionBuilder):
     """One method for each statement rule of the grammar."""
 

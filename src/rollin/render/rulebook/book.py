@@ -7,10 +7,9 @@ from itertools import combinations, groupby
 
 from rollin.limits import no_collecting
 from rollin.render.layout import Report, Table
-from rollin.render.numbers import spoken
 from rollin.render.rulebook.cases import ANY, LOST, Cases, cases_of, span_text
 from rollin.render.rulebook.grids import grid_report, grids_of
-from rollin.render.rulebook.lists import decision_list, sentence
+from rollin.render.rulebook.lists import decision_list, sentence, value_text
 from rollin.render.rulebook.phrases import names_one_option, true_sayings
 from rollin.render.rulebook.thresholds import Rule, Thresholds, first_cuts, plane_of, thresholds_of
 from rollin.results.strategy import Decision, Position
@@ -137,17 +136,19 @@ def _case_lines(names: Sequence[str], said: dict[Position, str]) -> Iterator[str
     """Yields an "If ...: advice" line for each case, but merges those with the commonest advice.
 
     The merged line comes last: once in all, or once for each value of the first of two variables.
+    The very last line begins "Otherwise", so that the lines are a whole rule of thumb.
     """
 
     def line(case: Position, words: str) -> str:
-        tests = (f"{name} = {spoken(value)}" for name, value in zip(names, case, strict=False))
+        tests = (f"{name} = {value_text(v)}" for name, v in zip(names, case, strict=False))
         return f"  If {' and '.join(tests)}: {words}." if case else f"  Otherwise: {words}."
 
+    *_, final = said
     for start, group in groupby(said, lambda case: case[:-1]):
         cases = list(group)
         ((usual, _),) = Counter(said[case] for case in cases).most_common(1)
         yield from (line(case, said[case]) for case in cases if said[case] != usual)
-        yield line(start, usual)
+        yield line(() if cases[-1] == final else start, usual)
 
 
 def _excerpt(

@@ -18,6 +18,7 @@ from typing import NamedTuple, TypeAlias, TypeVar
 
 from rollin.render.numbers import spoken
 from rollin.results.strategy import Position
+from rollin.syntax.phrasebook import NUMBER_WORDS, looks_like_a_number
 from rollin.values import AnyValue, ascending, is_number, show
 
 Key = TypeVar("Key")
@@ -159,8 +160,7 @@ def _measures(
 
     if len(kinds := set[AnyValue]().union(*sets)) <= _MOST_KINDS:
         for kind in ascending(kinds):
-            what = kind if isinstance(kind, str) else f"of {show(kind)}"
-            yield _Measure(name, what), by(methodcaller("count", kind))
+            yield _Measure(name, show(kind)), by(methodcaller("count", kind))
     yield _Measure(name, "in all"), by(len)
     if all(map(is_number, kinds)):
         yield _Measure(f"sum({name})"), by(sum)
@@ -238,13 +238,28 @@ def _claim(alike: list[Criterion]) -> str:
     if alike[1:]:
         low, high = ascending([each.value for each in alike])
         if low != high and counts:
-            return f"{name} has {low} to {high} {counts}"
+            return f"{name} has {_amount(counts, low, high)}"
         if low != high:
             return f"{name} is {show(low)}..{show(high)}"
         relation = "="
     if counts:
-        amount = {"=": value or "no", "<=": f"at most {value}", ">=": f"at least {value}"}[relation]
-        return f"{name} has {amount} {counts}".replace("no in all", "none").replace("no of ", "no ")
+        bound = {"=": "", "<=": "at most ", ">=": "at least "}[relation]
+        return f"{name} has {bound}{_amount(counts, value)}".replace("no in all", "none")
     if type(value) is bool:
         return name if value else f"not {name}"
-    return f"{name} {relation} {spoken(value)}"
+    return f"{name} {relation} {value_text(value)}"
+
+
+def _amount(face: str, *ends: int) -> str:
+    """A count or a range of counts, as in "2 green", "two 1s" or "one to three 6s"."""
+    if not looks_like_a_number(face):
+        return f"{' to '.join(map(str, ends)) if any(ends) else 'no'} {face}"
+    if ends[-1] >= len(NUMBER_WORDS):
+        return f"{' to '.join(map(str, ends))} of {face}"
+    return f"{' to '.join(NUMBER_WORDS[n] for n in ends)} {face}{'s' * (ends[-1] != 1)}"
+
+
+def value_text(value: AnyValue) -> str:
+    """A variable's value in a condition. One die has brackets, or it would read as a total."""
+    is_one_die = type(value) is tuple and len(value) == 1 and is_number(value[0])
+    return show(value) if is_one_die else spoken(value)

@@ -9,9 +9,9 @@ from operator import eq, ge, le
 from rollin.render.numbers import spoken
 from rollin.render.rulebook.cases import Cases
 from rollin.results.strategy import Decision
+from rollin.syntax import phrasebook as book
 from rollin.values import AnyValue, ascending, is_number, show
 
-_PLURALS = dict(enumerate(["ones", "twos", "threes", "fours", "fives", "sixes"], 1))
 _MOST_FACES, _FEW_NUMBERS = 20, 6
 
 
@@ -36,7 +36,7 @@ def true_sayings(decision: Decision, cases: Cases) -> list[set[str]]:
         elif has_phrases and have_one_range:
             named = [(spoken(each), each) for each in best]
         elif has_phrases and all(map(is_number, options)):
-            named = [("the highest option", max(options)), ("the lowest option", min(options))]
+            named = [(book.HIGHEST, max(options)), (book.LOWEST, min(options))]
         return {verdict, *(words for words, each in named if each in best)}
 
     listed = map(id, cases.options.values())
@@ -49,9 +49,8 @@ class _Ways:
     def __init__(self, faces: set[AnyValue]) -> None:
         self._by_face: list[tuple[str, Callable[[AnyValue, AnyValue], bool], AnyValue]] = []
         for face in ascending(faces) if len(faces) <= _MOST_FACES else ():
-            plural = _PLURALS.get(
-                face, f"{show(face)} dice" if isinstance(face, str) else f"{show(face)}s"
-            )
+            is_word = isinstance(face, str) and not book.looks_like_a_number(face)
+            plural = book.PLURALS.get(face, f"{face} dice" if is_word else f"{show(face)}s")
             self._by_face.append((f"keep the {plural}", eq, face))
             if is_number(face) and min(faces) < face < max(faces):
                 self._by_face.append((f"keep the dice of {show(face)} or more", ge, face))
@@ -61,9 +60,7 @@ class _Ways:
         """Each phrase, with the dice that it would keep here, highest first."""
         size = min(filter(None, map(len, options)), default=0)
         fewest = max((each for each in options if len(each) == size), default=())
-        ways: list[tuple[str, AnyValue]] = [
-            ("as few dice as can be, and the highest of those", fewest)
-        ]
+        ways: list[tuple[str, AnyValue]] = [(book.FEWEST, fewest)]
         dice = max(options, key=len)
         if not dice or any(each.count(die) > dice.count(die) for each in options for die in each):
             return ways  # The options are not parts of one hand.
@@ -71,13 +68,13 @@ class _Ways:
         size, face = max((size, face) for face, size in hand.items())
         return [
             *ways,
-            ("keep all", dice),
-            ("keep none", ()),
-            ("keep the highest die", (max(dice),)),
-            ("keep the lowest die", (min(dice),)),
-            ("keep one of each face", tuple(hand)),
-            ("keep the dice that match another", tuple([die for die in dice if hand[die] > 1])),
-            ("keep the largest set of equal dice, the higher of two", (face,) * size),
+            (book.ALL, dice),
+            (book.NONE, ()),
+            (book.HIGHEST_DIE, (max(dice),)),
+            (book.LOWEST_DIE, (min(dice),)),
+            (book.ONE_OF_EACH, tuple(hand)),
+            (book.MATCHING, tuple([die for die in dice if hand[die] > 1])),
+            (book.LARGEST_SET, (face,) * size),
             *(
                 (words, tuple([die for die in dice if test(die, face)]))
                 for words, test, face in self._by_face
