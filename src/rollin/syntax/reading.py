@@ -1,44 +1,27 @@
-"""An experiment in words, such as "roll 2d6, reroll 1s once, add 3"."""
+"""An experiment in words: one expression as steps, and a program as a sentence for each line."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import assert_never
 
-from rollin.core import modifiers as mods
-from rollin.core.builtins import BUILTINS, RELATIONS, called, usage_of
-from rollin.core.tree import find, substitute
-from rollin.syntax.dice import NAMED_DICE
+from rollin.core.tree import find
+from rollin.syntax.nouns import claim, is_claim, noun, part
 from rollin.syntax.statements import Syntax
+from rollin.syntax.steps import listed, steps_of
 from rollin.syntax.surface import (
-    Among,
     Arithmetic,
     Assignment,
-    Between,
-    Call,
     Choosing,
-    Comparison,
-    Comprehension,
-    Conditional,
-    Connective,
     Definition,
-    DiceTerm,
     Ending,
     Expression,
-    Faces,
     ForEach,
-    Formatted,
     ForRange,
     Given,
-    GroupTerm,
     IfElse,
-    Index,
     ItemChange,
-    Items,
-    Labelled,
     Leave,
     Line,
     Lines,
-    Literal,
-    Lookup,
     Name,
     NamedOutput,
     Perform,
@@ -47,35 +30,27 @@ from rollin.syntax.surface import (
     Return,
     Revelation,
     Say,
-    Score,
     Skip,
-    Slice,
-    Span,
-    StandIn,
-    Text,
     Tracking,
     Tuple,
-    Unary,
 )
 from rollin.values import show
 
-_FACES = {
-    "==": "{}s",
-    "!=": "all but {}s",
-    "<": "dice below {}",
-    "<=": "dice of {} or less",
-    ">": "dice above {}",
-    ">=": "dice of {} or more",
-    "..": "dice from {} to {}",
-    "top": "the highest face",
-    "bottom": "the lowest face",
+_CHANGES = {
+    "+": "add {1} to {0}",
+    "-": "subtract {1} from {0}",
+    "*": "multiply {0} by {1}",
+    "/": "divide {0} by {1}",
+    "//": "divide {0} by {1} and round down",
+    "%": "set {0} to its remainder by {1}",
 }
+_AIMS = {"maximize": ("high", "often"), "minimize": ("low", "seldom")}
 
 
 def reading(syntax: Syntax, given: Mapping[str, object]) -> str:
     first = syntax.body[0]
     if syntax.is_expression and isinstance(first, Ending) and not first.goal:
-        return _steps(first.value)
+        return steps_of(first.value)
     return "\n".join(line for each in syntax.body for line in _line(each, given))
 
 
@@ -84,286 +59,82 @@ def _line(node: Line, given: Mapping[str, object]) -> list[str]:
         return [heading, *("    " + line for each in body for line in _line(each, given))]
 
     match node:
+        case Assignment(is_param=True, targets=[Name(name=name)]) if name in given:
+            return [f"set {name} to {show(given[name])}"]
         case Assignment():
-            names = [target.name for target in node.targets]
-            is_given = node.is_param and names[0] in given
-            value = show(given[names[0]]) if is_given else _noun(node.value)
-            return [f"set {_listed(names)} to {value}" + ", which no player sees" * node.is_hidden]
+            return [_assignment(node) + ", which no player sees" * node.is_hidden]
         case Tracking():
             return []
         case Revelation():
-            return [f"let the players see {_listed([each.name for each in node.names])}"]
-        case IfElse(branches=[(test, ())], otherwise=[Leave()]):
-            return [f"stop repeating unless {_claim(test)}"]
+            return [f"let the players see {listed([each.name for each in node.names])}"]
         case IfElse():
             lines = []
             for at, (test, body) in enumerate(node.branches):
-                lines += headed(f"{'or else, ' if at else ''}if {_claim(test)}:", body)
+                lines += headed(f"{'otherwise, ' if at else ''}if {claim(test)}:", body)
             return lines + (headed("otherwise:", node.otherwise) if node.otherwise else [])
+        case Repeat(body=[IfElse(branches=[(test, ())], otherwise=[Leave()]), *_], until=()):
+            return headed(f"while {claim(test)}:", node.body[1:])
         case Repeat():
-            return headed("repeat:", node.body + node.until)
+            tests = [each.branches[0][0] for each in node.until if isinstance(each, IfElse)]
+            return headed("repeat:", node.body) + [f"until {claim(each)}" for each in tests]
         case ItemChange():
-            item = node.old.name + "".join(f"[{_noun(key)}]" for key in node.keys)
+            item = node.old.name + "".join(f"[{key.place.text}]" for key in node.keys)
             if node.op:
-                return [f"for {item}, {BUILTINS[node.op].words.format(_noun(node.value))}"]
-            return [f"set {item} to {_noun(node.value)}"]
+                return [_change(item, node.op, node.value)]
+            return [f"set {item} to {noun(node.value)}"]
         case ForEach():
-            each = _listed([target.name for target in node.targets])
-            return headed(f"for each {each} in {_noun(node.source)}:", node.body)
+            each = listed([target.name for target in node.targets])
+            return headed(f"for each {each} in {noun(node.source)}:", node.body)
         case Skip():
             return ["go on to the next pass"]
         case Definition() if node.is_param and node.name in given:
             return [f"{node.name}() is a new roll of {show(given[node.name])}"]
         case Definition():
-            takes = ", ".join(n + (f" = {_noun(d)}" if d else "") for n, d in node.parameters)
+            takes = ", ".join(n + (f" = {noun(d)}" if d else "") for n, d in node.parameters)
             return headed(f"to work out {node.name}({takes}):", node.body)
         case Return():
-            return [f"give back {_noun(node.value) if node.value else 'nothing'}"]
+            return [f"give back {noun(node.value) if node.value else 'nothing'}"]
         case Perform():
-            return [f"do {_noun(node.call)}"]
+            return [f"do {node.call.place.text}"]
         case Given():
-            return [f"count this run only if {_claim(node.test)}"]
+            return [f"count this run only if {claim(node.test)}"]
         case NamedOutput():
-            return [
-                f"report {_noun(node.value)}" + (f" as {_noun(node.name)}" if node.name else "")
-            ]
+            return [f"report {noun(node.value)}" + (f" as {noun(node.name)}" if node.name else "")]
         case ForRange():
-            ends = f"from {_noun(node.first)} to {_noun(node.last)}"
+            ends = f"from {noun(node.first)} to {noun(node.last)}"
             return headed(f"for {node.target.name} {ends}:", node.body)
         case Leave():
             return ["stop repeating"]
         case Ending():
-            aim = {"maximize": ", as high as can be", "minimize": ", as low as can be"}
-            return [f"end with {_noun(node.value)}{aim.get(node.goal or '', '')}"]
+            aim = f", as {_AIMS[node.goal][is_claim(node.value)]} as can be" if node.goal else ""
+            return [f"end with {noun(node.value)}{aim}"]
         case Choosing():
             who = "the opponent" if node.is_opponent else "the player"
-            picked = _listed([target.name for target in node.targets])
-            rule = f", by the rule {_noun(node.rule)}" if node.rule else ""
-            return [f"let {who} pick {picked} from {_noun(node.source)}{rule}"]
+            picked = listed([target.name for target in node.targets])
+            rule = f", by the rule {' '.join(node.rule.place.source.split())}" if node.rule else ""
+            asked = f", asked {noun(node.prompt)}" if node.prompt else ""
+            return [f"let {who} pick {picked} from {noun(node.source)}{asked}{rule}"]
         case Say():
-            said = _noun(node.value) if node.value else "an empty line"
+            said = noun(node.value) if node.value else "an empty line"
             return [f"print {said}" + ", and stay on the line" * (not node.end)]
         case Prompt():
-            return [f"ask for {node.target.name}"]
+            return [f"ask for {node.target.name} with {noun(node.words)}"]
     assert_never(node)
 
 
-def _listed(items: Sequence[str]) -> str:
-    return f"{', '.join(items[:-1])} and {items[-1]}" if len(items) > 1 else "".join(items)
-
-
-def _noun(node: Expression) -> str:
-    """The expression as something that a sentence can mention."""
-    match node:
-        case Literal():
-            return show(node.value)
-        case Name():
-            return node.name
-        case StandIn():
-            return "each die"
-        case DiceTerm(modifiers=(), order=None):
-            return _dice_name(node)
-        case Text():
-            return node.place.text
-        case Unary(op="plus" | "negate", operand=Literal() | Name()):
-            return ("-" if node.op == "negate" else "") + _noun(node.operand)
-        case Tuple():
-            return "(" + ", ".join(map(_noun, node.items)) + ")"
-        case Items():
-            return "[" + ", ".join(map(_noun, node.items)) + "]"
-        case Span():
-            return f"{_noun(node.first)} to {_noun(node.last)}"
-        case Lookup():
-            return "{" + ", ".join(f"{_noun(k)}: {_noun(v)}" for k, v in node.entries) + "}"
-        case Faces(faces=DiceTerm()):
-            return "{the totals of " + _noun(node.faces) + "}"
-        case Faces():
-            return "{" + _noun(node.faces)[1:-1] + "}"
-        case Formatted() | Labelled():
-            return _noun(node.value)
-        case Call() if not usage_of(node.name) and not called(node.name, len(node.args)):
-            return _as_written(node)
-    return f"({_steps(node)})"
-
-
-def _claim(node: Expression) -> str:
-    """The expression as something true or false."""
-    match node:
-        case Comparison():
-            pairs = zip(node.ops, node.operands[1:], strict=True)
-            tests = [f"{RELATIONS[op]} {_noun(right)}" for op, right in pairs]
-            return f"{_noun(node.operands[0])} {', which '.join(tests)}"
-        case Connective():
-            claims = [
-                f"({_claim(c)})" if isinstance(c, Connective) else _claim(c) for c in node.operands
-            ]
-            return f" {node.op} ".join(claims)
-        case Among():
-            return f"{_noun(node.value)} is one of {_noun(node.within)}"
-        case Between():
-            return f"{_noun(node.value)} is from {_noun(node.low)} to {_noun(node.high)}"
-        case Unary(op="not"):
-            return f"it is not so that ({_claim(node.operand)})"
-    return f"{_noun(node)} is not zero"
-
-
-def _steps(node: Expression) -> str:
-    """The expression as things to do, in order."""
-    match node:
-        case (
-            Literal()
-            | Name()
-            | StandIn()
-            | Text()
-            | Items()
-            | Span()
-            | Lookup()
-            | Faces()
-            | Formatted()
+def _assignment(node: Assignment) -> str:
+    names = [target.name for target in node.targets]
+    match node.value:
+        case Arithmetic(operands=[Name(name=name), change], ops=[op]) if (
+            node.value.place == node.place and names == [name]
         ):
-            return f"take {_noun(node)}"
-        case DiceTerm():
-            return _with_modifiers(f"roll {_dice_name(node)}", node)
-        case GroupTerm():
-            members = _listed(list(map(_noun, node.members))) or "nothing"
-            return _with_modifiers(
-                f"{'pool the dice of' if node.spread else 'take'} {members}", node
-            )
-        case Arithmetic() | Comparison(ops=[_]):
-            pairs = zip(node.ops, node.operands[1:], strict=True)
-            return _then(
-                node.operands[0], *(BUILTINS[op].words.format(_noun(x)) for op, x in pairs)
-            )
-        case Comparison() | Connective():
-            return f"check that {_claim(node)}"
-        case Conditional():
-            return f"if {_claim(node.test)}, take {_noun(node.yes)}, otherwise {_noun(node.no)}"
-        case Score():
-            uses = {each: node.args[each.at - 1] for each in find(StandIn, node.worth) if each.at}
-            return _then(node.pool, f"score each die: {_steps(substitute(node.worth, uses))}")
-        case Tuple():
-            return "; then ".join(map(_steps, node.items))
-        case Unary():
-            return _then(node.operand, BUILTINS[node.op].words)
-        case Among():
-            return _then(node.value, f"check that it is one of {_noun(node.within)}")
-        case Between():
-            return _then(
-                node.value, f"check that it is from {_noun(node.low)} to {_noun(node.high)}"
-            )
-        case Index():
-            return _then(node.holder, f"look up {_noun(node.key)}")
-        case Slice():
-            start = f"place {_noun(node.start)}" if node.start else "the start"
-            stop = f"before place {_noun(node.stop)}" if node.stop else "the end"
-            return _then(node.holder, f"keep the items from {start} to {stop}")
-        case Comprehension():
-            clauses = (
-                f" for each {_listed([name.name for name in each.targets])} in {_noun(each.source)}"
-                + "".join(f" if {_claim(test)}" for test in each.tests)
-                for each in node.clauses
-            )
-            return f"list {_noun(node.item)}{''.join(clauses)}"
-        case Call():
-            return _call(node)
-        case Labelled():
-            return _steps(node.value)
-    assert_never(node)
+            return _change(name, op, change)
+        case Tuple(items=items) if len(items) == len(names) > 1:
+            reads_them = any(each.name in names for each in find(Name, *items))
+            pairs = [f"{name} to {noun(item)}" for name, item in zip(names, items, strict=True)]
+            return f"set {listed(pairs)}" + ", all at once" * reads_them
+    return f"set {listed(names)} to {noun(node.value)}"
 
 
-def _then(first: Expression, *steps: str) -> str:
-    return ", ".join([_steps(first), *filter(None, steps)])
-
-
-def _call(node: Call) -> str:
-    match node.name, node.args:
-        case "count", [Comparison(operands=[DiceTerm() | Name() as pool, bound], ops=[op])]:
-            return _then(pool, f"count each die that {RELATIONS[op]} {_noun(bound)}")
-        case "count", [test]:
-            return f"count the dice for which {_claim(test)}"
-        case "tally", [count, trial]:
-            return f"{_noun(count)} times, tally {_noun(trial)}"
-        case "draw", [count, deck]:
-            return f"draw {_noun(count)} from {_noun(deck)}, putting none back"
-        case "highest" | "lowest", [pool, count]:
-            return _then(pool, f"keep the {node.name} {_noun(count)}")
-        case "without", [pool, others]:
-            return _then(pool, f"take out {_noun(others)}")
-        case "any" | "all", [items]:
-            return _then(items, f"check that {node.name} of them hold")
-    builtin = called(node.name, len(node.args))
-    if builtin is None or node.keywords:
-        return f"work out {_as_written(node)}"
-    if builtin.takes_more:
-        return builtin.words.format(_listed(list(map(_noun, node.args))))
-    return _then(node.args[0], builtin.words.format(*map(_noun, node.args[1:])))
-
-
-def _as_written(node: Call) -> str:
-    names = [""] * (len(node.args) - len(node.keywords)) + [f"{k} = " for k in node.keywords]
-    args = (name + _noun(arg) for name, arg in zip(names, node.args, strict=True))
-    return f"{node.name}({', '.join(args)})"
-
-
-def _dice_name(node: DiceTerm) -> str:
-    count = _noun(node.count)
-    count = count if isinstance(node.count, Literal) or count[0] == "(" else f"({count})"
-    if isinstance(node.die, Faces):
-        return f"{count}d{_noun(node.die)}"
-    if not isinstance(node.die, Literal):
-        return f"{count}d({_noun(node.die).removeprefix('(').removesuffix(')')})"
-    if node.die.value == NAMED_DICE["f"]:
-        return f"{count}dF"
-    faces = node.die.value
-    return f"{count}d" + (show(faces) if isinstance(faces, int) else f"{{{show(faces)[1:-1]}}}")
-
-
-def _with_modifiers(start: str, pool: DiceTerm | GroupTerm) -> str:
-    order = [f"sort {pool.order}"] if pool.order else []
-    return ", ".join([start, *(_modifier(each, pool) for each in pool.modifiers), *order])
-
-
-def _modifier(modifier: mods.Template, pool: DiceTerm | GroupTerm) -> str:
-    def amount(number: mods.Amount) -> str:
-        return show(number) if isinstance(number, int) else _noun(pool.operands[number.at])
-
-    match modifier:
-        case mods.Keep():
-            verb = "drop" if modifier.drop else "keep"
-            count = f" {amount(modifier.dice)}" if modifier.dice != 1 else ""
-            return f"{verb} the {'highest' if modifier.high else 'lowest'}{count}"
-        case mods.Clamp():
-            side, limit = "below" if modifier.floor else "above", amount(modifier.bound)
-            return f"treat dice {side} {limit} as {limit}"
-        case mods.Unique():
-            return "reroll repeats until all differ"
-    on = modifier.on
-    die = pool.die.value if isinstance(pool, DiceTerm) and isinstance(pool.die, Literal) else None
-    words = [
-        ("dice equal to {}" if op == "==" and not isinstance(ends[0], int) else _FACES[op]).format(
-            *map(amount, ends)
-        )
-        for op, ends in (on.conditions_on(die) if die else on.conditions)
-    ]
-    words += [f"the highest {amount(n)}" for n in on.highest]
-    words += [f"the lowest {amount(n)}" for n in on.lowest]
-    dice = _listed(words) or "no dice"
-    match modifier:
-        case mods.Filter():
-            return f"{'drop' if modifier.drop else 'keep'} {dice}"
-        case mods.AddOne():
-            return f"add one die if there are {dice}"
-        case mods.Reroll():
-            text = f"reroll {dice} {'once' if modifier.once else 'until none is left'}"
-        case mods.Explode():
-            text = (
-                f"explode {dice}"
-                + " once" * modifier.once
-                + " into the same die" * modifier.compound
-                + " with 1 off each new roll" * modifier.penetrate
-                + ", rerolling the new dice likewise" * bool(modifier.rerolls)
-            )
-    if modifier.cap is not None:
-        text += f" (at most {amount(modifier.cap)} in all)"
-    clamps = [f"among the first dice, {_modifier(each, pool)}" for each in modifier.clamps]
-    return ", ".join([text, *clamps])
+def _change(what: str, op: str, by: Expression) -> str:
+    return _CHANGES[op].format(what, part(by))
