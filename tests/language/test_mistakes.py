@@ -208,3 +208,14 @@ def test_a_try_that_fails_its_given_says_nothing():
 def test_a_hand_of_text_is_said_card_by_card_and_choices_can_be_named():
     source = 'cards = ["a", "b", "c"]\nask best "? " in cards\nsay "{best}: {draw(2, cards)}"'
     assert rollin.roll(source, dice=["a", "c"], params={"best": "B"}).output == "b: c, a\n"
+
+
+@pytest.mark.parametrize(
+    "source", ["2d6 vs 1d12", "2d6 vs. 1d12", "d20 + 2 versus 3d6", "4d6kh3 VS 3d6", "d6! vs d8"]
+)
+def test_versus_is_told_two_spellings_that_work(source):
+    with pytest.raises(rollin.SourceError) as caught:
+        rollin.parse(source)
+    higher, both = (part.split("write ")[1] for part in caught.value.hint.split("; to see"))
+    assert rollin.odds(higher).values == (False, True)
+    assert len(rollin.odds(both.partition(" (or")[0])) == 2

@@ -16,9 +16,11 @@ from rollin.syntax.spelling import (
     KEYWORDS,
     Spelling,
     glued_comparison,
+    is_versus,
     meant_as_dice,
     scan_modifiers,
     unknown_modifier,
+    versus_error,
 )
 
 # These are keywords only where they begin a statement, so they can still name variables.
@@ -138,6 +140,8 @@ class Lexer:
                 stray = self.source[self.at]
                 place = self._place(self.at + 1)
                 hint = _STRAY_HINTS.get(stray)
+                if stray == "." and self._touching("NAME") and is_versus(self.tokens[-1].text):
+                    raise versus_error(self.tokens[-1].place)
                 if stray == "!" and self._touching("NAME"):
                     marks = "!!" if self.source.startswith("!!", self.at) else "!"
                     hint = meant_as_dice(self.tokens[-1].text + marks) or hint

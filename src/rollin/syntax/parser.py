@@ -15,7 +15,7 @@ import platformdirs
 
 from rollin.errors import Place, SourceError, did_you_mean
 from rollin.syntax.lexer import SOFT_WORDS, STATEMENT_WORDS, Token
-from rollin.syntax.spelling import KEYWORDS, meant_as_dice
+from rollin.syntax.spelling import KEYWORDS, is_versus, meant_as_dice, versus_error
 
 Parsed: TypeAlias = "lark.Tree[Token]"
 
@@ -124,6 +124,8 @@ def _explain(token: Token, before: list[Token], expected: set[str]) -> SourceErr
         if "if" in [earlier.kind for earlier in line[1:]] and "else" in expected:
             return SourceError("this 'if' needs an 'else'", token.place, "a if test else b")
         return SourceError(f"something is missing after '{last.text}'", last.place)
+    if token.kind == "NAME" and is_versus(token.text) and "+" in expected:
+        return versus_error(token.place)
     slashes = [each for each in line if each.kind == "//"]
     if (slashes and token.kind == "NAME") or (last.kind, token.kind) == ("/", "*"):
         message = "a slash divides; it does not begin a comment"

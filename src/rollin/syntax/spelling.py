@@ -27,6 +27,7 @@ _SIGN = re.compile(r"[-−–+]?")
 _DIGITS = re.compile(r"\d+(?:_\d+)*", _FLAGS)
 _MORE_NOTATION = re.compile(r"f(?![a-z])|!(?!=)", _FLAGS)
 _NEW_DIE = re.compile(r"d(?:[ \t]*\d|[%({]|f\b)", _FLAGS)
+_VERSUS = re.compile(r"(?:vs|versus)(?:\.|[ \t]+\d*d\d)", re.I)
 _NAMED = re.compile(r"""named\s*["']""", re.I)
 _LETTERS = re.compile(r"[^\W\d]\w*")
 _NESTING = re.compile(r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\[[^\]\n]*\]|#.*|[()]""")
@@ -140,6 +141,7 @@ class _Scanner:
         if _LETTERS.match(self.source, at):
             may_be_name = spaced_names and at > end and not self.dialect.bare_comments
             may_be_name = may_be_name and not _NAMED.match(self.source, at)
+            may_be_name = may_be_name and not _VERSUS.match(self.source, at)
             if not may_be_name or word in _BARE or self.modifiers(end, spaced_names=False):
                 return None
         return self._number(at)
@@ -212,3 +214,23 @@ def meant_as_dice(word: str) -> str | None:
     if dice := re.fullmatch(r"(\w+?)(d\d[\w!]*|df!*)", word, re.I):
         return f"for a count with a name, write ({dice[1]}){dice[2]}"
     return None
+
+
+def is_versus(word: str) -> bool:
+    return word.lower() in ("vs", "versus")
+
+
+def versus_error(word: Place) -> SourceError:
+    """The error for `2d6 vs 1d12`. Its hint uses the two rolls, if they are all that is written."""
+    sides = word.source[: word.start].strip(), word.source[word.end :].lstrip(".").strip()
+    are_plain = all(re.fullmatch(r"(?!.*\b(?:vs|versus|output)\b)[\w +*/!%-]+", s) for s in sides)
+    first, second = sides if are_plain else ("2d6", "1d12")
+    # A comparison straight after a modifier could belong to it.
+    total = f"({first})" if re.search(r"d[\d%]+[^\d\s+*/-]", first) else first
+    hint = (
+        f"for the chance that the first is higher, write {total} > {second}; to see them side by "
+        f"side, write output {first}; output {second} (or on the command line, use --vs)"
+    )
+    return SourceError(
+        f"'{word.text}' could ask which is higher, or for both sets of odds", word, hint
+    )
