@@ -27,8 +27,8 @@ def test_json_has_the_keys_of_one_result_for_each_output():
 
 def test_csv_names_each_row_s_output():
     rows = list(csv.reader(io.StringIO(cli("odds", PAIR, "--csv").stdout)))
-    assert rows[0] == ["output", "value", "probability", "fraction"]
-    assert [rows[5][0], rows[-1]] == ["'=rest", ["top", "true", "0.25", "1/4"]]
+    assert rows[0] == ["output", "value", "probability", "fraction", "at_least", "mean"]
+    assert [rows[5][0], rows[-1]] == ["'=rest", ["top", "true", "0.25", "1/4", "0.25", "0.25"]]
 
 
 @pytest.mark.parametrize("trials", [500, 3_000_000])

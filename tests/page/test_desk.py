@@ -124,7 +124,7 @@ def test_a_bad_value_in_a_sweep_costs_only_its_own_row():
 
 def test_a_csv_file_says_which_params_were_set():
     lines = last("csv", SWEPT, settings={"m": "7"})["text"].splitlines()
-    assert lines[:2] == ["m,value,probability,fraction", "7,8,0.5,1/2"]
+    assert lines[:2] == ["m,value,probability,fraction,at_least,mean", "7,8,0.5,1/2,1.0,8.5"]
 
 
 @pytest.mark.slow

@@ -2,9 +2,10 @@
 
 import csv
 import io
+import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from itertools import combinations, zip_longest
+from itertools import accumulate, combinations, zip_longest
 from typing import Any
 
 from rollin.errors import printable
@@ -21,6 +22,7 @@ from rollin.results.sweep import Counted, Sweep
 from rollin.values import AnyValue, show
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\N{FULLWIDTH EQUALS SIGN}")
+_SUMMARIES = ("at_least", "mean", "at_least_low", "at_least_high", "mean_low", "mean_high")
 
 
 def _fraction(figure: object) -> str | None:
@@ -147,20 +149,46 @@ def sweep_data(sweep: Sweep) -> dict[str, Any]:
     return {"format": JSON_FORMAT, "sweep": points}
 
 
+def _with_summaries(result: Counted) -> list[dict[str, AnyValue]]:
+    """The outcomes, each with the figures of `_SUMMARIES` that it has."""
+    outcomes = _outcomes(result)
+    if not result.is_numeric or not outcomes:
+        return outcomes
+    if isinstance(result, Sample):
+        counts = list(accumulate(each["count"] for each in reversed(outcomes)))[::-1]
+        return [
+            each | {"at_least": count / result.trials, "mean": result.mean}
+            for each, count in zip(outcomes, counts, strict=True)
+        ]
+    mean: dict[str, AnyValue] = {"mean": None}
+    if not result.never_ends:
+        mean = {"mean": as_float(as_figure(result.mean_bounds))}
+        mean |= _ends("mean_", result.mean_bounds)
+    chances = (result.range_bounds(each["value"], math.inf) for each in outcomes)
+    return [
+        each | {"at_least": _chance(chance)} | _ends("at_least_", chance) | mean
+        for each, chance in zip(outcomes, chances, strict=True)
+    ]
+
+
 def as_csv(sweep: Sweep, exact: Sequence[Distribution] = ()) -> str:
-    """A row for each outcome, led by its settings and, if there are several, its name."""
+    """A row for each outcome, led by its settings and, if there are several, its name.
+
+    Numbers also get the chance of at least each, and their mean.
+    """
     several = bool(sweep.outputs_of) or len(sweep.points[0].results) > 1
     led = [
         ([*settings, *[printable(result.about.title)] * several], outcome, odds)
         for settings, results in sweep.points
         for result, odds in zip_longest(results, exact)
-        for outcome in _outcomes(result)
+        for outcome in _with_summaries(result)
     ]
     columns = ["value", "probability", "fraction"]
     if isinstance(sweep.results[0], Sample):
         columns = ["value", "count", "share", "low", "high", *["probability"] * bool(exact)]
     elif any("low" in outcome for _, outcome, _ in led):
         columns += ["low", "high"]
+    columns += [name for name in _SUMMARIES if any(name in outcome for _, outcome, _ in led)]
     rows: list[list[object]] = [
         [*sweep.names, *["output" if sweep.outputs_of else "experiment"] * several, *columns]
     ]
