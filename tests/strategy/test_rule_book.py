@@ -89,9 +89,9 @@ def test_the_lines_for_zombie_dice_give_a_best_option_in_every_position():
     (decision,) = rollin.best(GAMES / "zombie.dice").decisions
     (_, *lines), _ = rule_book(decision, False)
     assert len(lines) < 50
-    cases = [re.fullmatch(r" *If (.*): (.*)\.", line).groups() for line in lines]
+    cases = [re.fullmatch(r" *(?:If (.*)|Otherwise): (.*)\.", line).groups() for line in lines]
     for named, worths in positions(decision):
-        rules = next(rules for case, rules in cases if is_true(case, named))
+        rules = next(rules for case, rules in cases if not case or is_true(case, named))
         for rule in rules.split("; else "):
             option, *claims = re.split(r"(?:, or)? when ", rule)
             if not claims or any(is_true(claim, named) for claim in claims):

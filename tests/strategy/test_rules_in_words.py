@@ -31,6 +31,10 @@ OWN = {
     "tiles": "tiles = pool(1..6)\nwhile len(tiles) > 0:\n throw = d4 + d4\n"
     " moves = [some for some in subsets(tiles) if some == throw]\n if len(moves) == 0:\n  break\n"
     " choose shut in moves\n tiles = without(tiles, shut)\nmaximize len(tiles) == 0",
+    "past": "x = 0\nfor i in 1..3:\n x -= d4\ny = d2\nchoose z in ('a', 'b')\n"
+    "maximize (x <= -7 and y == 1) == (z == 'a')",
+    "tuples": "p = (d3, d3)\nchoose z in ('any', 'lost', 'none')\n"
+    "maximize (p[0] > p[1]) == (z == 'any')",
     "capped": "x = 0\nfor i in 1..4:\n choose m in (0, 1)\n x += d3 + m\nmaximize x == 7",
 }
 
@@ -122,6 +126,8 @@ def test_faces_that_look_like_numbers_are_counted_in_words():
         ("hold when, else roll", "when", "a rule reads like"),
         ("hold, else roll when turn < 9, else hold", "roll when turn < 9", "hold when ..."),
         ("hold if turn >= 20, else roll", ",", "with no comma"),
+        ("hold at 20", "at", "write hold when turn >= 20"),
+        ("hold when turn = 20 or 21, else roll", "21", "write each test in full"),
         ("keep the sixes", "keep the sixes", "its options are roll, hold"),
         ("hold when turn has lots, else roll", "turn has lots", "has at least two 6s"),
     ],

@@ -13,7 +13,8 @@ from rollin.syntax.advice import EXAMPLE
 from rollin.syntax.source import prepared
 from rollin.syntax.statements import Syntax, read_syntax
 
-_COMMA_BEFORE_ELSE = re.compile(r"[,;]\s*else\b", re.I)
+# Where an expression goes wrong at a word, a rule in words was probably meant.
+_WORDS = re.compile(r"[,;]?\s*[a-z]{2,}\b", re.I)
 
 
 def with_rules(syntax: Syntax, rules: Mapping[str, str], limits: Limits) -> Syntax:
@@ -55,7 +56,7 @@ def _read(name: str, text: str, choice: surface.Choosing, words: Vocabulary) -> 
     try:
         rule = read_syntax(text, title, dialect, words.limits)
     except SourceError as error:
-        if _COMMA_BEFORE_ELSE.search(text):
+        if error.place and _WORDS.match(error.place.source, error.place.start):
             error.hint = f"write {EXAMPLE}; or hold if turn >= 20 else roll, with no comma"
         raise
     ending = rule.body[0]

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rollin.core.builtins import RELATIONS
-from rollin.core.tree import Tree, map_children
+from rollin.core.tree import N, Tree, map_children
 from rollin.errors import Place, SourceError, did_you_mean
 from rollin.frontend.vocabulary import Vocabulary
 from rollin.syntax import phrasebook as book
@@ -49,7 +49,7 @@ _BY_FACE = (
     (r"keep\s+the\s(.+)", "=="),
 )
 _RELATIONS = {words: op for op, words in RELATIONS.items()} | {"=": "==", "==": "==", "!=": "!="}
-_RELATION = r"\bis(?:\s+(?:not|below|above|at\s+most|at\s+least))?\b|(?<![<>=!])[=!]?=(?!=)"
+_RELATION = r"\bis(?:\s+(?:not|below|above|at\s+most|at\s+least))?\b|(?<![<>=!])[=!]?=(?![=<>])"
 _COUNT = rf"(?:\d+|{'|'.join(book.NUMBER_WORDS)})"
 _AMOUNT = rf"(at\s+most\s|at\s+least\s)?\s*({_COUNT})(?:\s+to\s+({_COUNT}))?\s+(?:of\s)?(.+)"
 
@@ -67,9 +67,11 @@ class Sayings:
         whole, found = self.text.whole, set(re.findall(r"\w+", self.text.mask.lower()))
         said = _plain(whole).removesuffix(".")
         return (
-            bool(found & {"when", "otherwise", "always", "keep"} - self.words.variables)
-            or self.text.match(r"(?:if\b|\d+\.\s).*", whole) is not None
-            or (said in {*_OF_OPTIONS, *_OF_DICE, "none"} and said not in self.words.variables)
+            any(word in found and not self.words.knows(word) for word in ("when", "otherwise"))
+            or self.text.match(r"(always|keep)\s+(?!(?:if|and|or|in|not)\b)[\w(\[-].*", whole)
+            is not None
+            or self.text.match(r"(?:if\b[^:]*:|\d+\.\s).*", whole) is not None
+            or (said in {*_OF_OPTIONS, *_OF_DICE, "none"} and not self.words.knows(whole.text))
             or (not said.isidentifier() and said in map(str.lower, self.words.texts))
             or whole.text.partition("\n")[0].rstrip().endswith(f"  {self.choice.name}")
         )
@@ -101,15 +103,23 @@ class Sayings:
 
     def _saying(self, place: Place) -> Expression:
         said = _SHORT_FOR.get(_plain(place), _plain(place))
-        if said in _OF_OPTIONS or said in _OF_DICE:  # A printed option called "any" has quotes.
-            if not self.words.is_option(place.text, self.choice):
-                return self._phrase((_OF_OPTIONS | _OF_DICE)[said], place)
+        if self.words.is_option(place.text, self.choice) and not self._is_verdict(place):
+            return Literal(place, place.text)
+        if meaning := (_OF_OPTIONS | _OF_DICE).get(said):
+            return self._phrase(meaning, place)
         for pattern, op in _BY_FACE:
             if found := self.text.match(pattern, place):
                 face = self._face(found[0])
                 return self._phrase(f"[X for X in HAND if X {op} FACE]", place, FACE=face)
         tied = [self._option(each) for each in self.text.split(r"\bor\b", place)]
         return tied[0]
+
+    def _is_verdict(self, place: Place) -> bool:
+        """An option called "any" or "lost" is printed in quotes, to tell it from the verdict."""
+        if place.text in ("any", "lost") and f'"{place.text}"' not in place.source:
+            hint = f'write "{place.text}" for the option, or name another option'
+            raise SourceError(f"{place.text} could be the option, or mean no matter", place, hint)
+        return place.text in ("any", "lost")
 
     def _option(self, place: Place) -> Expression:
         if self.words.is_option(place.text, self.choice):
@@ -145,13 +155,13 @@ class Sayings:
         if place.text not in self.words.variables and (text := self.words.text(place)):
             return Literal(place, text)
         names, known = place.text.split(), self.words.variables | {"true", "false"}
-        if all(map(str.isidentifier, names)) and not {names[0], names[-1].lower()} & known:
-            if not re.fullmatch(r"d\d+|not\s.*", place.text, re.I):
-                hint = did_you_mean(place.text, [*self.words.texts, *phrases, *sorted(known)])
-                offer = self.words.options_of(self.choice) if phrases else []
-                hint = hint or (f"the options are {', '.join(offer)}" if offer else None)
-                raise SourceError(f"the game has nothing called '{place.text}'", place, hint)
-        return self.words.expression(place)
+        is_code = {names[0], names[-1].lower()} & known or re.match(r"d\d|not\s", place.text, re.I)
+        if is_code or not all(map(str.isidentifier, names)):
+            return self.words.expression(place)
+        hint = did_you_mean(place.text, [*self.words.texts, *phrases, *sorted(known)])
+        offer = self.words.options_of(self.choice) if phrases else []
+        hint = hint or (f"the options are {', '.join(offer)}" if offer else None)
+        raise SourceError(f"the game has nothing called '{place.text}'", place, hint)
 
     def _face(self, place: Place) -> Expression:
         """A face, which may be in the plural: `sixes`, `6s` or `brains`."""
@@ -179,12 +189,21 @@ class Sayings:
                 yield self._count(claim, holder, found[1])
             elif holder and self.text.match(rf"(?!.*[<>=])(?:none|{_AMOUNT})", claim) is not None:
                 yield self._count(claim, holder, claim)
-            elif self.text.match(rf"(?!not\b).*(?:{_RELATION}).*", claim) is not None:
-                left, right, *_ = self.text.split(_RELATION, claim)
-                op = _RELATIONS[_plain(claim._replace(start=left.end, end=right.start))]
-                yield self._relation(claim, left, op, right.through(claim))
             else:
-                yield self.words.expression(claim)
+                yield self._test(claim)
+
+    def _test(self, claim: Place) -> Expression:
+        if denied := self.text.match(r"not\s(.+)", claim):
+            return surface.Unary(claim, "not", self._test(denied[0]))
+        is_value = self._is_constant(claim) or _plain(claim) in ("more", "less", "fewer")
+        if is_value and claim.text not in self.words.variables:
+            hint = "write each test in full: x = 1 or x = 2, x is 1..2 or x >= 1"
+            raise SourceError(f"'{claim.text}' is not a test", claim, hint)
+        left, *rest = self.text.split(_RELATION, claim)
+        if not rest:
+            return self.words.expression(claim)
+        op = _RELATIONS[_plain(claim._replace(start=left.end, end=rest[0].start))]
+        return self._relation(claim, left, op, rest[0].through(claim))
 
     def _relation(self, place: Place, left: Place, op: str, right: Place) -> Expression:
         subject = self.words.expression(left)
@@ -253,7 +272,7 @@ def _sayings(advice: Place | Branches) -> list[Place]:
     return [s for each in (*(c[1] for c in advice.cases), advice.otherwise) for s in _sayings(each)]
 
 
-def _copy(node: Any) -> Any:
+def _copy(node: N) -> N:
     """Later passes tell nodes apart by identity, so no node may be used twice."""
     return map_children(node, _copy).but()
 

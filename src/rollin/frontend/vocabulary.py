@@ -30,6 +30,9 @@ class Vocabulary:
         alike = (each for each in self.texts if each.lower() == words.lower())
         return words if words in self.texts else next(alike, None)
 
+    def knows(self, word: str) -> bool:
+        return word in self.variables or word in self.texts
+
     def options_of(self, choice: surface.Choosing) -> list[str]:
         """The options that are written out as texts in the choice itself."""
         listed = choice.source.items if isinstance(choice.source, _WRITTEN_OUT) else ()

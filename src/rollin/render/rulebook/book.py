@@ -9,7 +9,7 @@ from rollin.limits import no_collecting
 from rollin.render.layout import Report, Table
 from rollin.render.rulebook.cases import ANY, LOST, Cases, cases_of, span_text
 from rollin.render.rulebook.grids import grid_report, grids_of
-from rollin.render.rulebook.lists import decision_list, sentence, value_text
+from rollin.render.rulebook.lists import Caps, decision_list, relation_to, sentence, value_text
 from rollin.render.rulebook.phrases import names_one_option, true_sayings
 from rollin.render.rulebook.thresholds import Rule, Thresholds, first_cuts, plane_of, thresholds_of
 from rollin.results.strategy import Decision, Position
@@ -94,11 +94,11 @@ def listed_rules(decision: Decision, cases: Cases, most: int = _MOST_RULES) -> l
     if len(cases.best) > _MOST_FOR_A_LIST:
         return []
     sayings = dict(zip(cases.best, true_sayings(decision, cases), strict=True))
-    rules = decision_list(cases.names, list(sayings), list(sayings.values()), most)
+    rules = decision_list(cases.names, list(sayings), list(sayings.values()), most, decision.caps)
     if rules and len(rules) <= _FEW_RULES:
         return [f"{'always ' * (not rules[1:])}{sentence(rules)}"]
     if (not rules or len(rules) > _EASY_TO_SCAN) and (
-        lines := _by_cases(cases.names, sayings, most)
+        lines := _by_cases(cases.names, sayings, most, decision.caps)
     ):
         return lines
     said = (
@@ -108,7 +108,9 @@ def listed_rules(decision: Decision, cases: Cases, most: int = _MOST_RULES) -> l
     return [f"{number:3}. {words}" for number, words in enumerate(said, 1)]
 
 
-def _by_cases(names: Sequence[str], sayings: dict[Position, set[str]], most: int) -> list[str]:
+def _by_cases(
+    names: Sequence[str], sayings: dict[Position, set[str]], most: int, caps: Caps
+) -> list[str]:
     """Splits a strategy by one or two variables, with a line of a few rules for each case.
 
     It gives the shortest such text, or no lines if no split works.
@@ -124,15 +126,15 @@ def _by_cases(names: Sequence[str], sayings: dict[Position, set[str]], most: int
             groups[case].append(position)
         for case in ascending(groups):
             true = [sayings[each] for each in groups[case]]
-            if not (rules := decision_list(names, groups[case], true, _EASY_TO_SCAN // 2)):
+            if not (rules := decision_list(names, groups[case], true, _EASY_TO_SCAN // 2, caps)):
                 break
             said[case] = sentence(rules)
         if len(said) == len(groups):
-            books.append(list(_case_lines([names[at] for at in keys], said)))
+            books.append(list(_case_lines([names[at] for at in keys], said, caps)))
     return min(books, key=lambda lines: sum(map(len, lines)), default=[])
 
 
-def _case_lines(names: Sequence[str], said: dict[Position, str]) -> Iterator[str]:
+def _case_lines(names: Sequence[str], said: dict[Position, str], caps: Caps) -> Iterator[str]:
     """Yields an "If ...: advice" line for each case, but merges those with the commonest advice.
 
     The merged line comes last: once in all, or once for each value of the first of two variables.
@@ -140,7 +142,10 @@ def _case_lines(names: Sequence[str], said: dict[Position, str]) -> Iterator[str
     """
 
     def line(case: Position, words: str) -> str:
-        tests = (f"{name} = {value_text(v)}" for name, v in zip(names, case, strict=False))
+        tests = (
+            f"{name} {relation_to(name, v, caps)} {value_text(v)}"
+            for name, v in zip(names, case, strict=False)
+        )
         return f"  If {' and '.join(tests)}: {words}." if case else f"  Otherwise: {words}."
 
     *_, final = said

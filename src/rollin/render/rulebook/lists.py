@@ -10,7 +10,7 @@ position that it is the first to fit.
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial, reduce
 from itertools import chain, count, groupby, islice, repeat
 from operator import and_, methodcaller, or_
@@ -22,6 +22,7 @@ from rollin.syntax.phrasebook import NUMBER_WORDS, looks_like_a_number
 from rollin.values import AnyValue, ascending, is_number, show
 
 Key = TypeVar("Key")
+Caps: TypeAlias = Mapping[str, tuple[AnyValue, AnyValue]]
 
 _MOST_KINDS, _MOST_CUTS, _SAYINGS_TRIED = 16, 120, 6
 _RULES_FOR_A_PACE, _FIRST_CONDITIONS = 5, 2
@@ -76,7 +77,11 @@ def sentence(rules: Sequence[ListedRule]) -> str:
 
 
 def decision_list(
-    names: Sequence[str], positions: Sequence[Position], sayings: Sequence[set[str]], most: int
+    names: Sequence[str],
+    positions: Sequence[Position],
+    sayings: Sequence[set[str]],
+    most: int,
+    caps: Caps,
 ) -> list[ListedRule] | None:
     """Learns an ordered list of rules that gives right advice in every position.
 
@@ -111,7 +116,8 @@ def decision_list(
                     grown = grown or _one_position(right[each] & left, names, columns)
                     if (size := (_fitting(grown) & unusual).bit_count()) > most_covered:
                         saying, chosen, most_covered = each, grown, size
-            rules.append(ListedRule(saying, sorted(chosen, key=_plainest_first)))
+            worded = (_past_its_cap(each, caps) for each in chosen)
+            rules.append(ListedRule(saying, sorted(worded, key=_plainest_first)))
             covered.append((left & _fitting(chosen)).bit_count())
             taken, left = left & _fitting(chosen), left & ~_fitting(chosen)
             # A rule that was passed over stays right. It would be found again as it is, unless the
@@ -126,6 +132,19 @@ def decision_list(
             if len(rules) >= _RULES_FOR_A_PACE and unusual.bit_count() > pace * (most - len(rules)):
                 break
     return found
+
+
+def relation_to(name: str, value: AnyValue, caps: Caps) -> str:
+    """How a variable stands to the value that a position has: at its cap, it may be past it."""
+    low, high = caps.get(name, (math.nan, math.nan))
+    return ">=" if value == high else "<=" if value == low else "="
+
+
+def _past_its_cap(condition: Criterion, caps: Caps) -> Criterion:
+    (name, counts), relation, value, _ = condition
+    if counts or relation != "=":
+        return condition
+    return condition._replace(relation=relation_to(name, value, caps))
 
 
 def _plainest_first(condition: Criterion) -> tuple[bool, str, str]:
