@@ -274,7 +274,8 @@ def _sayings(advice: Place | Branches) -> list[Place]:
 
 def _copy(node: N) -> N:
     """Later passes tell nodes apart by identity, so no node may be used twice."""
-    return map_children(node, _copy).but()
+    copied: N = map_children(node, _copy)
+    return copied.but()
 
 
 def _joined(op: str, tests: list[Expression]) -> Expression:
