@@ -34,7 +34,7 @@ def test_every_form_of_report_has_outputs_that_are_empty_or_share_a_name(tmp_pat
         ("a", 1),
     ]
     assert "b: no results" in cli("odds", source, *DIALECT, "--plot", tmp_path / "a.svg").stdout
-    assert cli("odds", source, *DIALECT, "--csv").stdout.splitlines()[-1] == "a,5,1.0,1"
+    assert cli("odds", source, *DIALECT, "--csv").stdout.splitlines()[-1] == "a,5,1.0,1,1.0,5.0"
     assert "no results" in cli("odds", "output d{}", *DIALECT).stdout
 
 
