@@ -207,3 +207,9 @@ def test_a_missing_extra_names_the_install_command(library, option, extra):
         [sys.executable, "-c", script, "sim", "d6", option], capture_output=True, text=True
     )
     assert (done.returncode, f'pip install ".[{extra}]"' in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize("verb", ["odds", "sim"])
+def test_a_table_names_the_variable_that_is_the_result(verb):
+    assert "result (rolls) " in cli(verb, "rolls = d4; result rolls").stdout
+    assert "result (" not in cli(verb, "rolls = d4; result rolls + 1").stdout

@@ -27,7 +27,14 @@ def about(experiment: Experiment) -> About:
     )
     is_question = bool(comment) or experiment.syntax.is_expression
     reading = comment or experiment.reading
-    return About(title, reading, params, is_question, comment, texts, how_it_is_played(experiment))
+    play, name = how_it_is_played(experiment), _result_name(experiment)
+    return About(title, reading, params, is_question, comment, texts, play, result_name=name)
+
+
+def _result_name(experiment: Experiment) -> str:
+    results = (each.value for each in find(surface.Ending, *experiment.syntax.body))
+    names = {each.name if isinstance(each, surface.Name) else "" for each in results}
+    return names.pop() if len(names) == 1 and names != {"result"} else ""
 
 
 def _opening(source: str) -> str:

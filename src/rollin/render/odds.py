@@ -103,7 +103,8 @@ def _table(odds: Distribution, detail: Detail) -> Table:
         chances = [row_chance(odds, row, view) for view in VIEWS[: 3 if odds.is_numeric else 1]]
         rows.append([row.label, *map(detail.chance, chances)])
         bars.append(float(chances[0].low))
-    return Table(["result", "chance", "at least", "at most"][: len(rows[0])], rows, bars)
+    header = [odds.about.result_heading, "chance", "at least", "at most"]
+    return Table(header[: len(rows[0])], rows, bars)
 
 
 def mean_text(odds: Distribution, detail: Detail) -> str:

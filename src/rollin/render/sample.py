@@ -76,7 +76,8 @@ def _table(sample: Sample, detail: Detail) -> Table:
         ]
         for label, count in counts
     ]
-    return Table(["result", "count", "share", "95% interval"], rows, [count for _, count in counts])
+    header = [sample.about.result_heading, "count", "share", "95% interval"]
+    return Table(header, rows, [count for _, count in counts])
 
 
 def _grid(sample: Sample, detail: Detail) -> Report:
@@ -101,7 +102,8 @@ def beside_exact(sample: Sample, exact: Distribution, detail: Detail) -> Table:
         share = _share(count, sample.trials, detail)
         rows.append([row.label, f"{count:,}", shown, share, detail.chance(chance)])
         bars.append(count)
-    return Table(["result", "observed", "expected", "share", "chance"], rows, bars)
+    header = [sample.about.result_heading, "observed", "expected", "share", "chance"]
+    return Table(header, rows, bars)
 
 
 def _verdict(sample: Sample, exact: Distribution) -> str:

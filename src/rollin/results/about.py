@@ -29,6 +29,12 @@ class About(NamedTuple):
     """For a game: how its choices are made, and what each side sees when it makes them."""
     notices: tuple[str, ...] = ()
     """What the reader must know of how the results came about."""
+    result_name: str = ""
+    """The variable that every run ends with, if there is one."""
+
+    @property
+    def result_heading(self) -> str:
+        return f"result ({self.result_name})" if self.result_name else "result"
 
     @property
     def label(self) -> str:

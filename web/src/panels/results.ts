@@ -103,7 +103,7 @@ function headlinesOf({ headlines }: Answer): HTMLElement {
 /** A terminal is read from its end, and a page from its top: the table of results goes last. */
 function summaryFirst(report: Answer["report"]): Answer["report"] {
   const isList = (block: string | Table) =>
-    typeof block !== "string" && /^(result|at \w+)$/.test(block.header[0] ?? "");
+    typeof block !== "string" && /^(result\b.*|at \w+)$/.test(block.header[0] ?? "");
   const hasHeadings = report.some((block) => typeof block === "string" && block.endsWith(":"));
   const lists = report.filter(isList);
   return lists.length === 1 && !hasHeadings
