@@ -29,6 +29,7 @@ USUAL = {
     "pasted": "",
     "layout": {"column": [], "counts": False, "header": None, "by": None},
     "drawsAll": False,
+    "seconds": 0,
 }
 
 

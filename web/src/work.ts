@@ -23,6 +23,8 @@ export interface Work {
   slowly: boolean;
   /** The seed of the simulation that is shown, so that its link shows the same. */
   ran: string;
+  /** A longer limit on time that was asked for, or 0. It lasts until the text is changed. */
+  seconds: number;
 }
 
 export const BLANK: Work = {
@@ -41,6 +43,7 @@ export const BLANK: Work = {
   running: false,
   slowly: false,
   ran: "",
+  seconds: 0,
 };
 
 export const OF_THE_ODDS = ["source", "settings", "dialect", "rules"] as const;
@@ -48,7 +51,8 @@ const OF_A_SIMULATION = [...OF_THE_ODDS, "rng", "seed", "trials", "track", "runn
 
 export function changed(work: Work, change: Partial<Work>): Work {
   const isOutdated = OF_A_SIMULATION.some((field) => field in change);
-  return { ...work, ...(isOutdated && { ran: "" }), ...change };
+  const seconds = "source" in change ? BLANK.seconds : work.seconds;
+  return { ...work, ...(isOutdated && { ran: "" }), seconds, ...change };
 }
 
 /** Stored work has only what differs from `BLANK`, so those defaults are part of the format. */

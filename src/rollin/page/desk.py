@@ -26,7 +26,7 @@ from rollin.page.protocol import AnswerData, RequestData, Update
 from rollin.page.real_rolls import on_real_rolls
 from rollin.page.rolling import rolled
 from rollin.page.saving import Controls, dice_file
-from rollin.page.wording import problem, reworded
+from rollin.page.wording import offering_longer, reworded
 from rollin.render.game_sweep import GameSweep
 from rollin.render.odds import Detail
 from rollin.render.strategy import strategy_csv
@@ -79,7 +79,7 @@ class Desk:
                 case "notebook":
                     self._send({"kind": "file", "text": code_of_notebook(request["pasted"])})
         except RollinError as error:
-            self._send(problem(error, request["source"]))
+            self._send(offering_longer(error, request["source"], _limits(request).seconds))
         except SupersededError:
             pass
 
@@ -110,7 +110,7 @@ class Desk:
             ):
                 hint = "give a number, a range such as 10..20, or a list such as 2,4,8"
                 raise InputError(f"{each['name']} cannot be '{typed[:40]}'", hint=hint)
-        study = _study(request, LIMITS)
+        study = _study(request, _limits(request))
         swept = [
             f"for each {name} in {request['settings'][name]}, from the first:"
             for name in study.ranges
@@ -166,12 +166,12 @@ class Desk:
 
     def _odds(self, request: RequestData, study: Study) -> Study:
         """This study once it has been run, or an earlier one of the same question."""
-        if not self._solved or self._solved[0] != _question(request):
+        if not self._solved or self._solved[0] != (_question(request), study.limits):
             try:
                 study.run(self._solve)
-                self._solved = _question(request), study
+                self._solved = (_question(request), study.limits), study
             except RollinError as error:
-                self._solved = _question(request), error
+                self._solved = (_question(request), study.limits), error
         if isinstance(found := self._solved[1], RollinError):
             raise found
         return found
@@ -196,7 +196,8 @@ class Desk:
         """These are kept apart from the odds, since more time may give more of those."""
         if self._beside[0] != (question := _question(request)):
             study = _study(request, LIMITS._replace(seconds=_SECONDS_BESIDE_TRIALS))
-            if self._solved and self._solved[0] == question and isinstance(self._solved[1], Study):
+            asked = question, _limits(request)
+            if self._solved and self._solved[0] == asked and isinstance(self._solved[1], Study):
                 study = self._solved[1]
             else:
                 with suppress(RollinError):
@@ -276,6 +277,10 @@ def _detail(request: RequestData) -> Detail:
 def _filled_in(fields: dict[str, str], names: Sequence[str]) -> dict[str, str]:
     """In the order of the text, so that a grid keeps its axes whichever control was edited last."""
     return {name: fields[name] for name in names if fields.get(name, "").strip()}
+
+
+def _limits(request: RequestData) -> Limits:
+    return LIMITS._replace(seconds=max(LIMITS.seconds, request["seconds"]))
 
 
 def _study(request: RequestData, limits: Limits) -> Study:

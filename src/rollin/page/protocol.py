@@ -32,7 +32,8 @@ class ProgramData(TypedDict):
 class RequestData(TypedDict):
     """`pasted` is real rolls, a notebook or a program's output, and no link holds it.
 
-    Only a worker that is apart from the page is ever sent a `program`.
+    `seconds` raises the limit on time, and 0 leaves it. Only a worker that is apart from the page
+    is ever sent a `program`.
     """
 
     verb: Literal["read", "odds", "roll", "sim", "fit", "check", "csv", "save", "notebook"]
@@ -52,6 +53,7 @@ class RequestData(TypedDict):
     pasted: str
     layout: LayoutData
     drawsAll: bool
+    seconds: int
     program: NotRequired[ProgramData]
 
 
@@ -91,7 +93,10 @@ class MadeData(TypedDict):
 
 
 class ProblemData(TypedDict):
-    """`stretch` is in UTF-16 units, as the editor counts."""
+    """`stretch` is in UTF-16 units, as the editor counts.
+
+    `longer` is the `seconds` to ask for next, if it was time that was lacking.
+    """
 
     kind: Literal["problem"]
     message: str
@@ -99,6 +104,7 @@ class ProblemData(TypedDict):
     isTooLarge: NotRequired[bool]
     isAnyDice: NotRequired[bool]
     stretch: NotRequired[tuple[int, int]]
+    longer: NotRequired[int]
 
 
 class TableData(TypedDict):

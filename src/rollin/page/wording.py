@@ -36,6 +36,8 @@ _IN_THE_PAGE = {
     r"--all, --\w+ and --\w+ give": "All rows and CSV give",
 }
 _MOST_ROWS = 2_000
+_RAISING_SECONDS = re.compile(r"(; )?if you mean it, raise the limit: --limit seconds=N")
+_LONGER_SECONDS = (300, 1_800)
 
 
 def reworded(text: str) -> str:
@@ -56,6 +58,14 @@ def problem(error: RollinError, source: str) -> ProblemData:
     if (place := error.place) and not place.file and (span := span_in(source, place)):
         start, end = (len(source[:at].encode("utf-16-le", "surrogatepass")) // 2 for at in span)
         found["stretch"] = start, end
+    return found
+
+
+def offering_longer(error: RollinError, source: str, seconds: float) -> ProblemData:
+    """The problem, with a longer limit than `seconds` in place of the advice to raise it."""
+    found, (hint, lacks_time) = problem(error, source), _RAISING_SECONDS.subn("", error.hint or "")
+    if lacks_time and (longer := [each for each in _LONGER_SECONDS if each > seconds]):
+        return found | {"hint": reworded(hint), "longer": longer[0]}
     return found
 
 

@@ -1,7 +1,8 @@
 // web/build/protocol.py writes this file from rollin/page/protocol.py. Edit that.
 
-/** `pasted` is real rolls, a notebook or a program's output, and no link holds it. Only a worker
- * that is apart from the page is ever sent a `program`. */
+/** `pasted` is real rolls, a notebook or a program's output, and no link holds it. `seconds` raises
+ * the limit on time, and 0 leaves it. Only a worker that is apart from the page is ever sent a
+ * `program`. */
 export interface Request {
   verb: "read" | "odds" | "roll" | "sim" | "fit" | "check" | "csv" | "save" | "notebook";
   source: string;
@@ -20,6 +21,7 @@ export interface Request {
   pasted: string;
   layout: Layout;
   drawsAll: boolean;
+  seconds: number;
   program?: Program;
 }
 
@@ -75,7 +77,8 @@ export interface Made {
   note?: string;
 }
 
-/** `stretch` is in UTF-16 units, as the editor counts. */
+/** `stretch` is in UTF-16 units, as the editor counts. `longer` is the `seconds` to ask for next,
+ * if it was time that was lacking. */
 export interface Problem {
   kind: "problem";
   message: string;
@@ -83,6 +86,7 @@ export interface Problem {
   isTooLarge?: boolean;
   isAnyDice?: boolean;
   stretch?: [number, number];
+  longer?: number;
 }
 
 /** `settings` has the params that were set. `charts` are under each view, or else under "any". A

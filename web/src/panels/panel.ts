@@ -1,6 +1,6 @@
 /** What the tabs have in common. */
 
-import { h } from "../dom.ts";
+import { button, h } from "../dom.ts";
 import type { Listener } from "../engine/engine.ts";
 import type { Problem, Request } from "../engine/protocol.ts";
 import type { Session } from "../session.ts";
@@ -38,6 +38,18 @@ export function problemText({ message, hint }: Problem): HTMLElement {
     h("strong", {}, message),
     hint && h("span", { className: "hint" }, `Hint: ${hint}`),
   );
+}
+
+/** A problem, with a button that raises the experiment's limit and calls `retry`, if time ran out. */
+export function problemWithRetry(problem: Problem, session: Session, retry: () => void): Node {
+  const { longer } = problem;
+  if (!longer) return problemText(problem);
+  const tryLonger = () => {
+    session.change({ seconds: longer });
+    retry();
+  };
+  const label = `Try for up to ${longer / 60} minutes`;
+  return h("div", {}, problemText(problem), button(label, tryLonger));
 }
 
 /** Its content is made when it is first opened. */
