@@ -3,7 +3,9 @@
 import { download, fileName } from "./dom.ts";
 import type { Engine } from "./engine/engine.ts";
 import type { Update } from "./engine/protocol.ts";
-import { warn } from "./status.ts";
+import { tryLonger } from "./panels/panel.ts";
+import type { Session } from "./session.ts";
+import { remark, warn } from "./status.ts";
 import { BLANK, requestFor, titleOf, type Work } from "./work.ts";
 
 const SLOW_AFTER = 500; // Milliseconds.
@@ -17,15 +19,27 @@ export function save(work: Work, extension: keyof typeof KINDS, text: string) {
   download(fileName(titleOf(work.source), extension), KINDS[extension].type, text);
 }
 
-export function makeAndSave(engine: Engine, work: Work, extension: keyof typeof KINDS) {
+export function makeAndSave(
+  engine: Engine,
+  session: Session,
+  work: Work,
+  extension: keyof typeof KINDS,
+) {
   let withdraw: (() => void) | undefined;
   const slow = setTimeout(() => {
     withdraw = warn(`The .${extension} file will be saved as soon as the dice engine has made it.`);
   }, SLOW_AFTER);
   const update = (update: Update) => {
     if (update.kind === "file") save(work, extension, update.text);
-    if (update.kind === "file" && update.note) warn(update.note);
-    if (update.kind === "problem") warn(`The .${extension} file was not made: ${update.message}.`);
+    if (update.kind === "file" && update.note) remark(update.note);
+    if (update.kind !== "problem") return;
+    const seconds = update.longer;
+    const retry = () =>
+      makeAndSave(engine, session, { ...work, seconds: session.work.seconds }, extension);
+    remark(
+      `The .${extension} file was not made: ${update.message}.`,
+      ...(seconds ? [tryLonger(seconds, session, retry)] : []),
+    );
   };
   const done = () => {
     clearTimeout(slow);
@@ -35,10 +49,11 @@ export function makeAndSave(engine: Engine, work: Work, extension: keyof typeof 
 }
 
 /** The engine writes the controls into the text. If none is set, the file need not wait for it. */
-export function saveDice(engine: Engine, work: Work) {
+export function saveDice(engine: Engine, session: Session) {
+  const { work } = session;
   const { source, settings, rules, dialect, rng, seed } = work;
   const isPlain =
     !Object.keys({ ...settings, ...rules }).length && dialect === BLANK.dialect && !rng && !seed;
   if (isPlain) save(work, "dice", source.replace(/\n?$/, "\n"));
-  else makeAndSave(engine, work, "dice");
+  else makeAndSave(engine, session, work, "dice");
 }

@@ -2,23 +2,24 @@
 
 import built from "virtual:built";
 import { setUpDialogs } from "./dialogs.ts";
-import { button, byId, h } from "./dom.ts";
+import { byId, h } from "./dom.ts";
 import { makeAndSave, saveDice } from "./downloads.ts";
 import { Editor } from "./editor/editor.ts";
+import { Margin } from "./editor/margin.ts";
 import { Params } from "./editor/params.ts";
 import { Engine } from "./engine/engine.ts";
-import type { Problem, Update } from "./engine/protocol.ts";
+import type { Update } from "./engine/protocol.ts";
 import { keepForOffline } from "./offline.ts";
-import { setUpOptions, showOffers, showOwnDialect } from "./options.ts";
+import { setUpOptions, showOffers, showOwnDialect, showRuleProblem } from "./options.ts";
 import { FitPanel } from "./panels/fit.ts";
 import { LabPanel } from "./panels/lab.ts";
 import { OddsPanel } from "./panels/odds.ts";
-import { type Bench, type Panel, problemText } from "./panels/panel.ts";
+import { type Bench, type Panel, withdrawSeedProblems } from "./panels/panel.ts";
 import { ProgramPanel } from "./panels/program.ts";
 import { RollPanel } from "./panels/roll.ts";
 import { SimulatePanel } from "./panels/simulate.ts";
 import { Session } from "./session.ts";
-import { hush, showStatus, warn } from "./status.ts";
+import { hushRemark, remark, showStatus } from "./status.ts";
 import { switchTheme } from "./theme.ts";
 import { BLANK, isAnyDice, isLab, OF_THE_ODDS, requestFor, titleOf, type Work } from "./work.ts";
 
@@ -29,7 +30,7 @@ const session = new Session();
 const params = new Params(byId("params"), session);
 const edited = (source: string, isNew: boolean) => {
   if (!isNew) return session.change({ source });
-  params.clear();
+  params.clear(!source); // Text that is cut may be put back.
   session.typeOver(source);
 };
 const editor = new Editor(byId("editor"), edited, run);
@@ -40,14 +41,16 @@ const engine: Engine = new Engine(files, (status) => {
   // Only now, so that the files are not fetched twice at once.
   if (status.kind === "ready") keepForOffline();
 });
+const margin = new Margin(editor, session, engine);
 let typing: ReturnType<typeof setTimeout> | undefined;
 
 const bench: Bench = {
   session,
+  params,
   stop: () => engine.stop(),
   errand: (verb, listener, more) =>
     engine.addErrand(requestFor(session.work, verb, more), listener),
-  saveOdds: (work) => makeAndSave(engine, work, "csv"),
+  saveOdds: (work) => makeAndSave(engine, session, work, "csv"),
   ask(verb, listener, more) {
     clearTimeout(typing);
     const request = requestFor(session.work, verb, more);
@@ -62,6 +65,7 @@ const bench: Bench = {
       built.first.updates.forEach(update);
     } else if (verb !== "read" || request.source.trim()) {
       engine.ask(request, { ...listener, update });
+      margin.compare();
     }
   },
 };
@@ -89,40 +93,40 @@ function showBesideText(update: Update, wasRead: boolean) {
     params.show(update.controls);
     showOffers(update.offers, session);
   }
+  if (problem?.kind === "problem" && problem.rule) return showRuleProblem(problem);
   if (problem?.kind === "problem" && !wasRead) byId("reading").replaceChildren();
   if (update.kind === "reading") {
     byId("reading").textContent = update.reading;
     showOwnDialect(session.work.dialect === BLANK.dialect ? update.dialect : BLANK.dialect);
-    showProblem();
+    margin.show();
   }
   if (problem?.kind === "problem" && (!wasRead || (problem.stretch && !problem.isTooLarge))) {
-    showProblem(problem);
+    margin.show(problem);
   }
 }
 
-function showProblem(problem?: Problem) {
-  const asAnyDice = () => {
-    session.change({ dialect: "anydice" });
-    byId("dialect").focus();
+/** The text may be edited before the engine is there, so it first reads what the controls were set on. */
+function learnControls(work: Work) {
+  const isStillOpen = params.clear();
+  if (!Object.keys(work.settings).length) return;
+  const update = (update: Update) => {
+    if (update.kind !== "controls" || !isStillOpen()) return;
+    params.show(update.controls);
+    if (!session.work.source.trim()) params.show([]);
   };
-  editor.underline(problem);
-  const line = problem?.stretch && h("small", {}, `Line ${editor.lineAt(problem.stretch[0])}`);
-  byId("problem").replaceChildren(
-    ...(line ? [line] : []),
-    ...(problem ? [problemText(problem)] : []),
-    ...(problem?.isAnyDice ? [button("Read it as AnyDice", asAnyDice, "primary")] : []),
-  );
+  engine.addErrand(requestFor(work, "read"), { update });
 }
 
 function follow(work: Work, change: Partial<Work> | null) {
   const changes = (...fields: (keyof Work)[]) => !change || fields.some((field) => field in change);
   const panel: Panel = panels[work.tab];
-  if (byId("notice").querySelector("input")) hush(); // An older link.
-  if (work.tab !== "simulate" || changes("rng", "seed", "trials", "track", "running"))
-    simulation.leave();
+  hushRemark();
+  if (changes("rng", "seed")) withdrawSeedProblems();
+  if (work.tab !== "simulate") simulation.leave();
+  if (changes("rng", "seed", "trials", "track", "running")) simulation.outdate();
   if (!change) {
     editor.open(work.source);
-    params.clear();
+    learnControls(work);
   } else if (!work.source.trim()) {
     params.show([]);
   }
@@ -132,15 +136,20 @@ function follow(work: Work, change: Partial<Work> | null) {
     program.forget();
     editor.setAnyDice(isAnyDice(work));
     for (const each of Object.values(panels)) each.forget(changes("source"));
+    showRuleProblem();
+    if (changes("source", "dialect")) margin.forget();
     if (changes("source")) {
-      for (const id of ["reading", "problem"]) byId(id).replaceChildren();
+      byId("reading").replaceChildren();
       document.title = [titleOf(work.source), "Rollin"].filter(Boolean).join(" · ");
     }
     clearTimeout(typing);
     if (change) typing = setTimeout(() => panel.refresh(), TYPING_PAUSE);
     else (panel.resume ?? panel.refresh).call(panel);
   } else if (changes("rng", "seed")) {
+    lab.show(work);
     panels.roll.checkDice();
+  } else if (changes("track", "running")) {
+    simulation.follow();
   } else if (changes("view") && panel === simulation) {
     simulation.redraw();
   } else if (changes("tab", "view", "fractions", "everyRow")) {
@@ -168,7 +177,7 @@ session.watch(follow);
 
 byId("theme").onclick = switchTheme;
 byId("project").onclick = () => project(byId("project").ariaPressed !== "true");
-byId("save").onclick = () => saveDice(engine, session.work);
+byId("save").onclick = () => saveDice(engine, session);
 byId("share").onclick = async () => {
   const link = session.link();
   const field = h("input", { value: link, readOnly: true, ariaLabel: "Link" });
@@ -176,7 +185,7 @@ byId("share").onclick = async () => {
     () => true,
     () => false,
   );
-  warn(isCopied ? "Link copied. It holds the text and its settings." : "Copy this link:", field);
+  remark(isCopied ? "Link copied. It holds the text and its settings." : "Copy this link:", field);
   field.select();
 };
 for (const id of ["seed", "trials"]) {

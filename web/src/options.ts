@@ -2,7 +2,8 @@
 
 import built from "virtual:built";
 import { byId, h } from "./dom.ts";
-import type { Offers } from "./engine/protocol.ts";
+import type { Offers, Problem } from "./engine/protocol.ts";
+import { problemText } from "./panels/panel.ts";
 import type { Session } from "./session.ts";
 import { BLANK, isLab, TABS, type Work } from "./work.ts";
 
@@ -13,6 +14,7 @@ export function showOwnDialect(name: string) {
 }
 
 const { dialects, generators } = built.vocabulary;
+let ruleProblem: Problem | undefined;
 const option = (value: string, text: string) => h("option", { value }, text);
 
 /** Fits the controls to the experiment. Those that are right already may be in use, and stay. */
@@ -29,15 +31,29 @@ export function showOffers({ choices, variables, rng, seed }: Offers, session: S
   track.value = variables.includes(session.work.track) ? session.work.track : "";
 
   const rules = byId("rules");
-  if (rules.dataset.names === String(choices) && rules.contains(document.activeElement)) return;
-  rules.dataset.names = String(choices);
-  rules.replaceChildren(...choices.map((name) => ruleField(name, session)));
+  const names = JSON.stringify(choices);
+  if (rules.dataset.names === names && rules.contains(document.activeElement)) return;
+  rules.dataset.names = names;
+  rules.replaceChildren(
+    ...Object.entries(choices).map(([name, example]) => ruleField(name, example, session)),
+  );
+  showRuleProblem(ruleProblem);
+}
+
+/** Shows what is wrong with a rule of thumb under its field, or else clears them all. */
+export function showRuleProblem(problem?: Problem) {
+  ruleProblem = problem;
+  for (const form of byId("rules").querySelectorAll("form")) {
+    const shown = problem && problem.rule === form.dataset.choice ? [problemText(problem)] : [];
+    form.querySelector("input")?.setAttribute("aria-invalid", String(shown.length > 0));
+    form.querySelector("[role=status]")?.replaceChildren(...shown);
+  }
 }
 
 /** A rule means solving the game again, so it is taken on Enter, and not at every key. */
-function ruleField(name: string, session: Session): HTMLElement {
+function ruleField(name: string, example: string, session: Session): HTMLElement {
   const value = new Map(Object.entries(session.work.rules)).get(name) ?? "";
-  const placeholder = "such as: a if x >= 20 else b";
+  const placeholder = `such as: ${example}`;
   const field = h("input", { value, placeholder, autocomplete: "off", spellcheck: false });
   const onsubmit = (event: Event) => {
     event.preventDefault();
@@ -45,7 +61,16 @@ function ruleField(name: string, session: Session): HTMLElement {
     session.change({ rules: field.value.trim() ? { ...others, [name]: field.value } : others });
   };
   const label = h("label", {}, `Rule of thumb for ${name}`, field);
-  return h("form", { className: "rule", onsubmit }, label, h("button", {}, "Compare"));
+  const problem = h("div", { role: "status" });
+  const form = h(
+    "form",
+    { className: "rule", onsubmit },
+    label,
+    h("button", {}, "Compare"),
+    problem,
+  );
+  form.dataset.choice = name;
+  return form;
 }
 
 export function setUpOptions(session: Session) {

@@ -14,6 +14,17 @@ export function warn(text: string, ...more: Node[]): () => void {
   return () => words.isConnected && hush();
 }
 
+let withdrawRemark: (() => void) | undefined;
+
+/** A notice that is true only of the work as it stands. */
+export function remark(text: string, ...more: Node[]) {
+  withdrawRemark = warn(text, ...more);
+}
+
+export function hushRemark() {
+  withdrawRemark?.();
+}
+
 export function showStatus(status: Status, retry: () => void) {
   const bar = byId("engine");
   document.body.dataset.engine = status.kind;

@@ -22,7 +22,7 @@ def naming_anydice(text: str, limits: Limits) -> Iterator[None]:
         yield
     except SourceError as error:
         if _ONLY_ANYDICE.search(text) or (
-            (reads := _reads(text, limits)) and re.search(r"[@\\:\[]", text)
+            (reads := is_readable(text, limits)) and re.search(r"[@\\:\[]", text)
         ):
             own = f". Or in Rollin's own notation: {error.hint}" * bool(error.hint)
             error.hint = f"this is an AnyDice program: {ADVICE}{own}"
@@ -31,7 +31,8 @@ def naming_anydice(text: str, limits: Limits) -> Iterator[None]:
         raise
 
 
-def _reads(text: str, limits: Limits) -> bool:
+def is_readable(text: str, limits: Limits) -> bool:
+    """Whether AnyDice's grammar takes this as a program with an output."""
     from rollin.anydice.parser import parsed
 
     try:

@@ -1,6 +1,7 @@
 """An answer as the page lays it out: large figures, charts, the report, and folded notes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rollin.api.describing import about
 from rollin.api.optimizing import Best
@@ -9,6 +10,8 @@ from rollin.page.charts import charts_for, drawable, game_charts
 from rollin.page.headlines import Headline, game_headlines, headlines, quantile_table
 from rollin.page.protocol import AnswerData, Charts
 from rollin.page.wording import blocks, reworded_lines
+from rollin.render.charts.model import Card
+from rollin.render.charts.strategies import strategy_charts
 from rollin.render.charts.sweeps import game_sweep_charts
 from rollin.render.data import as_csv
 from rollin.render.game_sweep import GameSweep
@@ -22,6 +25,8 @@ from rollin.results.distribution import Distribution
 from rollin.results.strategy import MOST_LISTED
 from rollin.results.sweep import Point, Sweep, is_true_or_false
 from rollin.values import Value
+
+_NO_PICTURE = "These choices depend on too much to fit in a picture, so here they are as rules."
 
 
 def on_results(sweep: Sweep, detail: Detail, exact: Sequence[Distribution] = ()) -> AnswerData:
@@ -55,11 +60,20 @@ def _by_setting(sweep: Sweep, detail: Detail) -> Report:
 
 def on_game(game: Best, detail: Detail, draws_all: bool) -> AnswerData:
     """A large strategy takes long to draw, so it is only offered until `draws_all` asks for it."""
-    whole, most = about(game.experiment), MOST_LISTED if draws_all else MOST_FOR_RULES
+    whole, charts = about(game.experiment), game_charts(game, MOST_FOR_RULES)
     report = [each for each in game.report(detail.every_row) if each != whole.heading]
-    answer = laid_out(whole, game_headlines(game.summary, detail), game_charts(game, most), report)
-    can_draw_more = any(most < len(each.picks) <= MOST_LISTED for each in game.decisions)
-    return answer | {"isGame": True, "canDrawMore": can_draw_more}
+    own = [each for each in game.decisions if not each.is_opponent] or game.decisions
+    large = tuple(each for each in own if MOST_FOR_RULES < len(each.picks) <= MOST_LISTED)
+    if large and draws_all:
+        drawn = strategy_charts(replace(game, decisions=large), MOST_LISTED)
+        charts["any"] += drawable(drawn)
+        if rules := [line for each in drawn if isinstance(each, Card) for line in each.report]:
+            report = [_NO_PICTURE, *rules, *report]
+    return laid_out(whole, game_headlines(game.summary, detail), charts, report) | {
+        "isGame": True,
+        "canDrawMore": bool(large) and not draws_all,
+        "isTooLongForCsv": any(len(each.picks) > MOST_LISTED for each in game.decisions),
+    }
 
 
 def on_game_sweep(sweep: GameSweep) -> AnswerData:

@@ -1,6 +1,9 @@
 """Judges the output that a student has pasted. Nothing in it is run."""
 
+import re
+
 from rollin.api.experiment import Experiment
+from rollin.api.rolling import Seed
 from rollin.errors import InputError, LimitError
 from rollin.grading import defaults
 from rollin.grading.check.check import Checker, Rules
@@ -8,7 +11,6 @@ from rollin.grading.check.findings import DOUBTS, Cause
 from rollin.grading.check.report import evidence_text
 from rollin.grading.lab.lab import Lab
 from rollin.page.protocol import CheckedData
-from rollin.page.wording import reworded
 
 _NO_FAULT = "This run shows no fault"
 _NOT_FOLLOWED = "This output cannot be judged in full"
@@ -32,19 +34,32 @@ def refuse_unusable(pasted: str, if_blank: InputError) -> None:
         raise LimitError(f"this is too long: the limit is {defaults.LONGEST_PASTE:,} characters")
 
 
-def checked(experiment: Experiment, pasted: str) -> CheckedData:
-    """It is judged as the lab's own lines say, whichever dice the page is showing."""
+def checked(experiment: Experiment, pasted: str, rng: str, seed: Seed) -> CheckedData:
+    """It is judged as the lab's own lines say; and if it fails so, with the chosen generator.
+
+    `seed` counts only for a lab that reads its seed, and so has none of its own.
+    """
     lab, hint = lab_of(experiment), "paste all that your program printed"
     refuse_unusable(pasted, InputError("there is no output to check", hint=hint))
-    verdict = Checker(lab, Rules()).verdict_on_output(pasted)
+    rules = Rules(seed=seed if experiment.seed == "stdin" and isinstance(seed, int) else None)
+    checker = Checker(lab, rules)
+    verdict = checker.verdict_on_output(pasted)
+    if verdict.outcome == "fail" and checker.is_seeded and rng not in ("", checker.rng):
+        chosen = Checker(lab, rules._replace(rng=rng)).verdict_on_output(pasted)
+        if Cause.OTHER_GENERATOR not in chosen.causes:
+            note = f"This was checked with {rng}, as Generator says. The lab uses {checker.rng}."
+            verdict = chosen._replace(notes=[note, *chosen.notes])
     no_fault = _NOT_FOLLOWED if Cause.NOT_CHECKED in verdict.causes else _NO_FAULT
     return {
         "kind": "checked",
         "heading": _HEADINGS[verdict.logic] if verdict.causes - DOUBTS else no_fault,
         "isFaulty": verdict.outcome == "fail",
         "findings": [
-            {"message": reworded(each.message), "evidence": evidence_text(each)}
+            {
+                "message": re.sub(r"add --rng (\w+)", r"choose \1 under Generator", each.message),
+                "evidence": evidence_text(each),
+            }
             for each in verdict.findings
         ],
-        "notes": list(map(reworded, verdict.notes)),
+        "notes": verdict.notes,
     }

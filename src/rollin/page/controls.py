@@ -7,6 +7,7 @@ from rollin.core.tree import find
 from rollin.frontend.tracking import trackable
 from rollin.generators import PLATFORMS
 from rollin.page.protocol import ControlData, OffersData, VocabularyData
+from rollin.render.numbers import spoken
 from rollin.syntax import surface
 from rollin.syntax.dialects import DIALECTS
 from rollin.syntax.lexer import SOFT_WORDS, STATEMENT_WORDS
@@ -30,14 +31,27 @@ def controls_of(syntax: Syntax) -> list[ControlData]:
 
 def offers(syntax: Syntax) -> OffersData:
     """Which of the page's other controls apply to this experiment, and how they start."""
-    choices = (each.name for each in find(surface.Choosing, *syntax.body) if not each.is_opponent)
+    choices: dict[str, str] = {}
+    for each in find(surface.Choosing, *syntax.body):
+        if not each.is_opponent:
+            choices.setdefault(each.name, _example_rule(each))
     own = {word: each.text for word, each in syntax.settings.items()}
     return {
-        "choices": list(dict.fromkeys(choices)),
+        "choices": choices,
         "variables": trackable(syntax),
         "rng": own.get("rng"),
         "seed": own.get("seed"),
     }
+
+
+def _example_rule(choice: surface.Choosing) -> str:
+    """In the choice's own words, if its options are written out."""
+    listed = choice.source.items if isinstance(choice.source, surface.Tuple | surface.Items) else ()
+    pieces = (each.pieces if isinstance(each, surface.Text) else (each,) for each in listed)
+    match [e[0].value for e in pieces if len(e) == 1 and isinstance(e[0], surface.Literal)]:
+        case [first, second, *_]:
+            return f"{spoken(second)} when x >= 20, else {spoken(first)}"
+    return "hold when turn >= 20, else roll"
 
 
 def vocabulary() -> VocabularyData:

@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from time import monotonic
 from typing import Any
 
@@ -13,20 +14,22 @@ from rollin.api.optimizing import Best, best
 from rollin.api.outputs import Outputs
 from rollin.api.parsing import syntax_of
 from rollin.api.rolling import Seed, seeded_generator
-from rollin.api.runnable import is_game
+from rollin.api.runnable import is_game, runnable
 from rollin.api.simulating import Simulation, simulate
-from rollin.api.solving import Odds, odds
+from rollin.api.solving import Odds, odds, odds_within
 from rollin.api.studies import Study, alone
 from rollin.errors import InputError, RollinError
 from rollin.grading.running.notebooks import code_of_notebook
 from rollin.limits import Limits
 from rollin.page import answers
 from rollin.page.controls import controls_of, offers
-from rollin.page.protocol import AnswerData, RequestData, Update
+from rollin.page.protocol import AnswerData, ProblemData, RequestData, Update
+from rollin.page.readings import other_reading, reading_of
 from rollin.page.real_rolls import on_real_rolls
 from rollin.page.rolling import rolled
 from rollin.page.saving import Controls, dice_file
-from rollin.page.wording import offering_longer, reworded
+from rollin.page.unasked import small_budget
+from rollin.page.wording import offering_longer, reworded, reworded_verdict, rule_at_fault
 from rollin.render.game_sweep import GameSweep
 from rollin.render.odds import Detail
 from rollin.render.strategy import strategy_csv
@@ -38,7 +41,7 @@ from rollin.values import read_number, read_whole
 
 LIMITS = Limits(output=1_000_000, outcomes=200_000, megabytes=64, memory=1_000)
 """A page has less memory than a process, and must lay out what is said."""
-_SECONDS_BESIDE_TRIALS, _MOST_ROWS, _MOST_FAILURES_NAMED = 3, 120, 3
+_MOST_ROWS, _MOST_FAILURES_NAMED = 120, 3
 _ONE_SETTING = "Paths over time and the running mean need one setting: turn the sweep off for them."
 _WORDS = re.compile(r"(?!(?<=\d)e[-+]?\d)[^\W\d_]", re.I)
 
@@ -78,12 +81,17 @@ class Desk:
                     self._save(request)
                 case "notebook":
                     self._send({"kind": "file", "text": code_of_notebook(request["pasted"])})
+                case "compare":
+                    if offer := other_reading(request["source"], LIMITS, self._pause):
+                        self._send(offer)
         except RollinError as error:
-            self._send(offering_longer(error, request["source"], _limits(request).seconds))
+            self._send(_problem(error, request))
         except SupersededError:
             pass
 
     def _send(self, update: Update) -> None:
+        if update["kind"] == "checked":
+            update = reworded_verdict(update)
         self._tell(json.dumps(_plain(update), allow_nan=False))
 
     def _pause(self, *_progress: int) -> None:
@@ -99,7 +107,7 @@ class Desk:
         asks_itself = is_one_run and not offered["choices"]  # A game is solved for its answers.
         names = [each["name"] for each in controls if each["kind"] != "ask" or not asks_itself]
         request["settings"] = _filled_in(request["settings"], names)
-        request["rules"] = _filled_in(request["rules"], [] if is_one_run else offered["choices"])
+        request["rules"] = _filled_in(request["rules"], () if is_one_run else offered["choices"])
         request["track"] = request["track"] if request["track"] in offered["variables"] else ""
         for each in controls:
             typed = request["settings"].get(each["name"], "")
@@ -139,13 +147,19 @@ class Desk:
     def _check(self, request: RequestData, study: Study) -> None:
         from rollin.page.checking import checked  # Most visits never need the grader.
 
-        self._send(checked(study.experiments[0][0], request["pasted"]))
+        experiment, _ = study.experiments[0]
+        self._send(checked(experiment, request["pasted"], request["rng"], _seed(request)))
 
     def _fit(self, request: RequestData, study: Study) -> None:
         if study.ranges:
             raise InputError("rolls are tested against one setting", hint="turn the sweep off")
         results = self._odds(request, study).sweep.results
         exact = Outputs(About(), [each for each in results if isinstance(each, Odds)])
+        if len(exact) > 1:
+            self._send({"kind": "outputs", "names": list(exact)})
+            if (name := request.get("output", "")) not in exact:
+                raise InputError("which output are these rolls of?", hint="choose one above")
+            exact = Outputs(About(), [exact[name]])
         for update in on_real_rolls(one_result(exact), request):
             self._send(update)
 
@@ -192,17 +206,18 @@ class Desk:
         self._pause()
         return odds(experiment, progress=self._pause)
 
-    def _exact_if_quick(self, request: RequestData) -> list[Distribution]:
-        """These are kept apart from the odds, since more time may give more of those."""
-        if self._beside[0] != (question := _question(request)):
-            study = _study(request, LIMITS._replace(seconds=_SECONDS_BESIDE_TRIALS))
-            asked = question, _limits(request)
-            if self._solved and self._solved[0] == asked and isinstance(self._solved[1], Study):
-                study = self._solved[1]
-            else:
-                with suppress(RollinError):
-                    study.run(self._solve)
-            self._beside = question, [e for e in study.sweep.results if isinstance(e, Distribution)]
+    def _exact_if_small(self, request: RequestData, study: Study) -> list[Distribution]:
+        """These are kept apart from the odds, since more work may give more of those."""
+        asked, found = self._solved or (None, None)
+        if asked == (question := (_question(request), study.limits)) and isinstance(found, Study):
+            return [each for each in found.sweep.results if isinstance(each, Distribution)]
+        if self._beside[0] != question:
+            experiment, _ = study.experiments[0]
+            runnable(experiment, self._pause)  # The trials of a game need it solved in any case.
+            aside, budget = _study(request, study.limits), small_budget(study.limits, self._pause)
+            with suppress(RollinError):
+                aside.run(partial(odds_within, budget))
+            self._beside = question, [e for e in aside.sweep.results if isinstance(e, Distribution)]
         return self._beside[1]
 
     def _simulate(self, request: RequestData, study: Study) -> None:
@@ -210,7 +225,7 @@ class Desk:
         if trials is None or trials < 1:
             raise InputError("the trials are a count, such as 100,000 or 1e6")
         dice = seeded_generator(study.experiments[0][0], request["rng"] or None, _seed(request))
-        exact = [] if study.ranges else self._exact_if_quick(request)
+        exact = [] if study.ranges else self._exact_if_small(request, study)
         shown, show_at = 0, 0.0
         is_over_time = request["track"] or request["running"]
         notes = [_ONE_SETTING] if study.ranges and is_over_time else []
@@ -247,6 +262,17 @@ class Desk:
         show(study.sweep)
 
 
+def _problem(error: RollinError, request: RequestData) -> ProblemData:
+    source, dialect = request["source"], request["dialect"]
+    found = offering_longer(error, source, _limits(request).seconds)
+    if rule := rule_at_fault(error, request["rules"]):
+        return found | {"rule": rule}
+    is_unread = dialect != "default" and not reading_of(source, dialect, LIMITS)
+    if is_unread and reading_of(source, "default", LIMITS):
+        return found | {"readAs": "default"}
+    return found
+
+
 def _answer(
     request: RequestData, study: Study, sweep: Sweep, exact: Sequence[Distribution] = (), *lead: str
 ) -> AnswerData:
@@ -274,7 +300,7 @@ def _detail(request: RequestData) -> Detail:
     return Detail(request["fractions"], request["everyRow"], request["view"], _MOST_ROWS)
 
 
-def _filled_in(fields: dict[str, str], names: Sequence[str]) -> dict[str, str]:
+def _filled_in(fields: dict[str, str], names: Iterable[str]) -> dict[str, str]:
     """In the order of the text, so that a grid keeps its axes whichever control was edited last."""
     return {name: fields[name] for name in names if fields.get(name, "").strip()}
 

@@ -32,11 +32,15 @@ class ProgramData(TypedDict):
 class RequestData(TypedDict):
     """`pasted` is real rolls, a notebook or a program's output, and no link holds it.
 
-    `seconds` raises the limit on time, and 0 leaves it. Only a worker that is apart from the page
-    is ever sent a `program`.
+    `seconds` raises the limit on time, and 0 leaves it. `output` names the one that real rolls are
+    of. Only a worker that is apart from the page is ever sent a `program`.
+
+    "compare" asks whether AnyDice reads the text otherwise. If it does, a problem says so.
     """
 
-    verb: Literal["read", "odds", "roll", "sim", "fit", "check", "csv", "save", "notebook"]
+    verb: Literal[
+        "read", "odds", "roll", "sim", "fit", "check", "csv", "save", "notebook", "compare"
+    ]
     source: str
     settings: dict[str, str]
     dialect: str
@@ -54,6 +58,7 @@ class RequestData(TypedDict):
     layout: LayoutData
     drawsAll: bool
     seconds: int
+    output: NotRequired[str]
     program: NotRequired[ProgramData]
 
 
@@ -64,9 +69,12 @@ class ControlData(TypedDict):
 
 
 class OffersData(TypedDict):
-    """The player's choices, the variables that can be tracked, and the text's `rng` and `seed`."""
+    """The player's choices, the variables that can be tracked, and the text's `rng` and `seed`.
 
-    choices: list[str]
+    Each choice has an example of a rule of thumb.
+    """
+
+    choices: dict[str, str]
     variables: list[str]
     rng: str | None
     seed: str | None
@@ -95,14 +103,17 @@ class MadeData(TypedDict):
 class ProblemData(TypedDict):
     """`stretch` is in UTF-16 units, as the editor counts.
 
-    `longer` is the `seconds` to ask for next, if it was time that was lacking.
+    `longer` is the `seconds` to ask for next, if it was time that was lacking. `readAs` is a
+    dialect to offer. `rule` names the choice whose rule of thumb is at fault.
     """
 
     kind: Literal["problem"]
     message: str
     hint: str
     isTooLarge: NotRequired[bool]
-    isAnyDice: NotRequired[bool]
+    isOfSeed: NotRequired[bool]
+    readAs: NotRequired[str]
+    rule: NotRequired[str]
     stretch: NotRequired[tuple[int, int]]
     longer: NotRequired[int]
 
@@ -132,8 +143,16 @@ class AnswerData(TypedDict):
     notes: list[str]
     isGame: NotRequired[bool]
     canDrawMore: NotRequired[bool]
+    isTooLongForCsv: NotRequired[bool]
     csv: NotRequired[str]
     seed: NotRequired[str]
+
+
+class OutputsData(TypedDict):
+    """The outputs that real rolls could be of, if there are several."""
+
+    kind: Literal["outputs"]
+    names: list[str]
 
 
 class SheetColumnData(TypedDict):
@@ -279,6 +298,7 @@ Update: TypeAlias = (
     | MadeData
     | ProblemData
     | AnswerData
+    | OutputsData
     | SheetData
     | RolledData
     | CheckedData

@@ -1,11 +1,12 @@
 """Errors and reports in the page's terms: it has controls where the command line has options."""
 
 import re
+from collections.abc import Collection
 
 from rollin.anydice.recognising import ADVICE
 from rollin.errors import RollinError, printable
 from rollin.page.places import span_in
-from rollin.page.protocol import ProblemData, TableData
+from rollin.page.protocol import CheckedData, ProblemData, TableData
 from rollin.render.layout import Report, Table
 from rollin.solver.budget import TooLargeError
 
@@ -14,7 +15,7 @@ _IN_THE_PAGE = {
     r"estimate it with rollin.simulate": "simulate it",
     r"use --set (\w+)=VALUE": r"add a line such as: param \1 = 10",
     r"use --set (\w+)=(\S+\.\.\S+)": r"type \2 in the control for \1",
-    r"answer it with --set \w+=VALUE": "answer it in the box under the text",
+    r"answer it with --set \w+=(VALUE|N)": "answer it in the box under the text",
     r", or use --set \w+=\.\.\.": "",
     r"use a name and --set": "use a param",
     r"^--set cannot": "the control cannot",
@@ -34,10 +35,27 @@ _IN_THE_PAGE = {
     r"give rollin check the program itself": "give the program to rollin check, in a terminal",
     r"--fractions shows": "Fractions shows",
     r"--all, --\w+ and --\w+ give": "All rows and CSV give",
+    r"add --counts": "tick Faces with counts",
+    r"name the totals with --column": "tap the column that has the totals",
+    r"^--by takes": "Whose die? takes",
+    r"write --by column": "choose Each column",
+    r"give it with --seed N": "type it under Seed",
+    # A check goes by the lab's own lines, so each of its options is given as such a line.
+    r"add --rng (\w+)": r"give the lab the line 'rng \1'",
+    r"give the program's with --rng": "name the program's in a line of the lab, such as 'rng msvc'",
+    r"With --seed stdin alone": "With the line 'seed stdin' in the lab",
+    r"--seed stdin and --rng": "the lines 'seed stdin' and 'rng'",
+    r"(add|use) --seed stdin": "give the lab the line 'seed stdin'",
+    r"--text loose": "The line 'text loose' in the lab",
+    r"--rng is unused": "Generator is unused",
+    r"Give some with --set": "rollin check, in a terminal, can be given some",
+    r",? or raise --(time-limit|sample-seconds)": "",
+    r"raise --output-limit|raise the limit: --limit \w+=N": "the command line can raise the limit",
 }
 _MOST_ROWS = 2_000
 _RAISING_SECONDS = re.compile(r"(; )?if you mean it, raise the limit: --limit seconds=N")
 _LONGER_SECONDS = (300, 1_800)
+_OF_A_RULE = re.compile(r"the rule for (\w+(?:, \w+)*)|with the rule\b")
 
 
 def reworded(text: str) -> str:
@@ -53,8 +71,10 @@ def problem(error: RollinError, source: str) -> ProblemData:
         "message": reworded(error.message),
         "hint": reworded(error.hint or ""),
         "isTooLarge": isinstance(error, TooLargeError),
-        "isAnyDice": ADVICE in (error.hint or ""),
+        "isOfSeed": not error.place and bool(re.search(r"\bseeds?\b", error.message)),
     }
+    if ADVICE in (error.hint or ""):
+        found["readAs"] = "anydice"
     if (place := error.place) and not place.file and (span := span_in(source, place)):
         start, end = (len(source[:at].encode("utf-16-le", "surrogatepass")) // 2 for at in span)
         found["stretch"] = start, end
@@ -67,6 +87,22 @@ def offering_longer(error: RollinError, source: str, seconds: float) -> ProblemD
     if lacks_time and (longer := [each for each in _LONGER_SECONDS if each > seconds]):
         return found | {"hint": reworded(hint), "longer": longer[0]}
     return found
+
+
+def rule_at_fault(error: RollinError, rules: Collection[str]) -> str | None:
+    """A mistake is placed in its rule, or names it. A fault of them all goes to the first."""
+    file = error.place.file if error.place else None
+    if not (blamed := _OF_A_RULE.match(file or "") or _OF_A_RULE.match(error.message)):
+        return None
+    return blamed[1] if blamed[1] in rules else next(iter(rules), None)
+
+
+def reworded_verdict(verdict: CheckedData) -> CheckedData:
+    """The evidence is what the program printed, and so is left as it is."""
+    return verdict | {
+        "findings": [e | {"message": reworded_lines(e["message"])} for e in verdict["findings"]],
+        "notes": list(map(reworded_lines, verdict["notes"])),
+    }
 
 
 def reworded_lines(text: str) -> str:

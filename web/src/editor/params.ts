@@ -9,30 +9,72 @@ const SWEEP_REACH = 3;
 
 export class Params {
   private shown: Control[] = [];
+  /** The values of controls that have left the text, as by a slip of typing, until they are back. */
+  private parked = new Map<string, { written: string; value: string }>();
 
   constructor(
     private readonly parent: HTMLElement,
     private readonly session: Session,
   ) {}
 
-  /** For other work. */
-  clear() {
-    this.shown = [];
+  /** For other work. Gives a function that tells whether that work is still the one that is open. */
+  clear(mayComeBack = false): () => boolean {
+    this.park(this.shown);
+    const parked = new Map(mayComeBack ? this.parked : []);
+    [this.shown, this.parked] = [[], parked];
     this.parent.replaceChildren();
+    return () => this.parked === parked;
+  }
+
+  /** The params whose controls differ from the text. */
+  get moved() {
+    return this.given(this.shown.filter(({ kind }) => kind !== "ask"));
+  }
+
+  /** Puts each of those back to what the text says. */
+  reset() {
+    const { settings } = this.session.work;
+    const moved = this.moved.map(({ name }) => name);
+    const kept = Object.entries(settings).filter(([name]) => !moved.includes(name));
+    this.session.change({ settings: Object.fromEntries(kept) });
+    this.draw();
   }
 
   /** Controls that are already there are left alone, since one of them may be in use. */
   show(controls: Control[]) {
     if (JSON.stringify(this.shown) === JSON.stringify(controls)) return;
-    // A value that is changed in the text takes over from its control.
-    const isGone = (old: Control) =>
-      !controls.some(({ name, written }) => name === old.name && written === old.written);
-    const gone = this.shown.filter(isGone).map(({ name }) => name);
-    const given = Object.entries(this.session.work.settings);
-    const kept = given.filter(([name]) => !gone.includes(name));
+    const before = this.session.work.settings;
+    const settings = new Map(Object.entries(before));
+    const isIn = (old: Control) =>
+      controls.some(({ name, written }) => name === old.name && written === old.written);
+    const gone = this.shown.filter((old) => !isIn(old));
+    this.park(gone);
+    for (const { name } of gone) settings.delete(name);
+    for (const { name, written } of controls) {
+      const parked = this.parked.get(name);
+      this.parked.delete(name);
+      // A value that is changed in the text takes over from its control.
+      if (parked?.written === written) settings.set(name, parked.value);
+    }
     this.shown = controls;
-    if (kept.length < given.length) this.session.change({ settings: Object.fromEntries(kept) });
-    this.parent.replaceChildren(...controls.map((control, at) => this.row(control, `param-${at}`)));
+    const after = Object.fromEntries(settings);
+    if (JSON.stringify(after) !== JSON.stringify(before)) this.session.change({ settings: after });
+    this.draw();
+  }
+
+  private given(controls: Control[]) {
+    const settings = new Map(Object.entries(this.session.work.settings));
+    return controls
+      .map(({ name, written }) => ({ name, written, value: settings.get(name) ?? "" }))
+      .filter(({ value }) => value.trim());
+  }
+
+  private park(controls: Control[]) {
+    for (const each of this.given(controls)) this.parked.set(each.name, each);
+  }
+
+  private draw() {
+    this.parent.replaceChildren(...this.shown.map((each, at) => this.row(each, `param-${at}`)));
   }
 
   private row({ name, kind, written }: Control, id: string): HTMLElement {
@@ -77,7 +119,7 @@ export class Params {
 }
 
 function slider(name: string, usual: number, set: (text: string) => void) {
-  const least = usual > 0 ? 1 : Math.min(2 * usual, usual - 5);
+  const least = usual > 0 ? 0 : Math.min(2 * usual, usual - 5);
   const [min, max] = [String(least), String(Math.max(2 * usual, usual + 6))];
   const element = h("input", { type: "range", min, max, ariaLabel: `Slide ${name}` });
   element.oninput = () => set(element.value);

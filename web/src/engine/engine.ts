@@ -85,6 +85,11 @@ export class Engine {
     this.setJobs([...this.jobs, { id: ++this.lastId, request, listener, isErrand: true }]);
   }
 
+  /** An aside waits for its turn, so that it delays no answer, and a later request supersedes it. */
+  addAside(request: Request, listener: Listener) {
+    this.setJobs([...this.jobs, { id: ++this.lastId, request, listener, isErrand: false }]);
+  }
+
   stop() {
     this.setJobs(this.errands);
   }

@@ -1,10 +1,11 @@
 // web/build/protocol.py writes this file from rollin/page/protocol.py. Edit that.
 
 /** `pasted` is real rolls, a notebook or a program's output, and no link holds it. `seconds` raises
- * the limit on time, and 0 leaves it. Only a worker that is apart from the page is ever sent a
- * `program`. */
+ * the limit on time, and 0 leaves it. `output` names the one that real rolls are of. Only a worker
+ * that is apart from the page is ever sent a `program`. "compare" asks whether AnyDice reads the
+ * text otherwise. If it does, a problem says so. */
 export interface Request {
-  verb: "read" | "odds" | "roll" | "sim" | "fit" | "check" | "csv" | "save" | "notebook";
+  verb: "read" | "odds" | "roll" | "sim" | "fit" | "check" | "csv" | "save" | "notebook" | "compare";
   source: string;
   settings: Record<string, string>;
   dialect: string;
@@ -22,6 +23,7 @@ export interface Request {
   layout: Layout;
   drawsAll: boolean;
   seconds: number;
+  output?: string;
   program?: Program;
 }
 
@@ -42,7 +44,7 @@ export interface Program {
   lab: string;
 }
 
-export type Update = Controls | Reading | Made | Problem | Answer | Sheet | Rolled | Checked;
+export type Update = Controls | Reading | Made | Problem | Answer | Outputs | Sheet | Rolled | Checked;
 
 export interface Controls {
   kind: "controls";
@@ -56,9 +58,10 @@ export interface Control {
   written: string;
 }
 
-/** The player's choices, the variables that can be tracked, and the text's `rng` and `seed`. */
+/** The player's choices, the variables that can be tracked, and the text's `rng` and `seed`. Each
+ * choice has an example of a rule of thumb. */
 export interface Offers {
-  choices: string[];
+  choices: Record<string, string>;
   variables: string[];
   rng: string | null;
   seed: string | null;
@@ -78,13 +81,16 @@ export interface Made {
 }
 
 /** `stretch` is in UTF-16 units, as the editor counts. `longer` is the `seconds` to ask for next,
- * if it was time that was lacking. */
+ * if it was time that was lacking. `readAs` is a dialect to offer. `rule` names the choice whose
+ * rule of thumb is at fault. */
 export interface Problem {
   kind: "problem";
   message: string;
   hint: string;
   isTooLarge?: boolean;
-  isAnyDice?: boolean;
+  isOfSeed?: boolean;
+  readAs?: string;
+  rule?: string;
   stretch?: [number, number];
   longer?: number;
 }
@@ -101,6 +107,7 @@ export interface Answer {
   notes: string[];
   isGame?: boolean;
   canDrawMore?: boolean;
+  isTooLongForCsv?: boolean;
   csv?: string;
   seed?: string;
 }
@@ -170,6 +177,12 @@ export interface Table {
   header: string[];
   rows: string[][];
   bars: number[];
+}
+
+/** The outputs that real rolls could be of, if there are several. */
+export interface Outputs {
+  kind: "outputs";
+  names: string[];
 }
 
 /** A sheet of real rolls, as it was read. */

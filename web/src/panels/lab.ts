@@ -1,6 +1,7 @@
 /** What the Roll tab adds for a lab: its task above, and a check of pasted output below. */
 
-import { byId, h } from "../dom.ts";
+import { button, byId, h } from "../dom.ts";
+import type { Params } from "../editor/params.ts";
 import type { Checked, Update } from "../engine/protocol.ts";
 import { titleOf, type Work } from "../work.ts";
 import { type Bench, problemText } from "./panel.ts";
@@ -13,7 +14,7 @@ const PLATFORMS =
 export class LabPanel {
   private readonly verdict = byId("verdict");
 
-  constructor(bench: Bench) {
+  constructor(private readonly bench: Bench) {
     const output = byId<HTMLTextAreaElement>("output");
     output.oninput = () => this.verdict.replaceChildren();
     byId("lab-check").onsubmit = (event) => {
@@ -37,12 +38,16 @@ export class LabPanel {
 
   private update(update: Update) {
     if (update.kind === "problem") this.verdict.replaceChildren(problemText(update));
-    if (update.kind === "checked") this.verdict.replaceChildren(verdictOf(update));
+    if (update.kind === "checked")
+      this.verdict.replaceChildren(verdictOf(update, this.bench.params));
     this.verdict.scrollIntoView({ block: "nearest" });
   }
 }
 
-export function verdictOf({ heading, isFaulty, findings, notes }: Checked): HTMLElement {
+export function verdictOf(
+  { heading, isFaulty, findings, notes }: Checked,
+  params: Params,
+): HTMLElement {
   const parts = findings.flatMap(({ message, evidence }) => [
     h("p", {}, message),
     evidence && h("pre", { tabIndex: 0 }, evidence),
@@ -52,7 +57,17 @@ export function verdictOf({ heading, isFaulty, findings, notes }: Checked): HTML
     "div",
     { className: isFaulty ? "faulty" : "" },
     h("h3", {}, heading),
+    ...onMoved(params),
     ...parts,
     ...asides,
   );
+}
+
+/** A right program fails a lab whose params have been moved, and a wrong one may pass it. */
+function onMoved(params: Params): HTMLElement[] {
+  const lines = params.moved.map(({ name, value, written }) => {
+    const text = `The control for ${name} is at ${value}, where the lab has ${written}. `;
+    return h("p", {}, h("strong", {}, text), `This was checked with ${value}.`);
+  });
+  return lines.length ? [...lines, button("Put the controls back", () => params.reset())] : [];
 }

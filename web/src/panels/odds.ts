@@ -3,7 +3,7 @@
 import { button, byId, h } from "../dom.ts";
 import type { Update } from "../engine/protocol.ts";
 import type { Tab } from "../work.ts";
-import { type Bench, message, type Panel, problemText } from "./panel.ts";
+import { type Bench, message, type Panel, problemWithRetry } from "./panel.ts";
 import { Results } from "./results.ts";
 
 const SLOW_AFTER = 300; // Milliseconds.
@@ -29,7 +29,7 @@ export class OddsPanel implements Panel {
   refresh(drawsAll = false) {
     this.forget(false);
     if (this.bench.session.work.source.trim()) {
-      this.bench.ask("odds", { update: (update) => this.update(update) }, { drawsAll });
+      this.bench.ask("odds", { update: (update) => this.update(update, drawsAll) }, { drawsAll });
     } else {
       this.say(h("p", {}, "Type some dice, and their odds appear here."));
     }
@@ -39,8 +39,9 @@ export class OddsPanel implements Panel {
     this.refresh();
   }
 
-  private update(update: Update) {
-    const { work } = this.bench.session;
+  private update(update: Update, drawsAll: boolean) {
+    const { session } = this.bench;
+    const { work } = session;
     if (update.kind === "answer") {
       this.stopWaiting();
       const draw = update.canDrawMore && button("Draw the strategy", () => this.refresh(true));
@@ -50,15 +51,14 @@ export class OddsPanel implements Panel {
         draw,
         button("Play it", this.play, "primary"),
       );
-      this.results.show(update, work, () => this.bench.saveOdds(work), update.isGame && play);
-    } else if (update.kind === "problem" && update.isTooLarge) {
-      this.say(problemText(update), button("Simulate it", this.simulate, "primary"));
+      const csv = update.isTooLongForCsv ? undefined : () => this.bench.saveOdds(work);
+      this.results.show(update, work, csv, update.isGame && play);
     } else if (update.kind === "problem") {
-      this.say(
-        update.stretch
-          ? h("p", {}, "No odds yet: see the note under the text.")
-          : problemText(update),
-      );
+      const shown = problemWithRetry(update, session, () => this.refresh(drawsAll));
+      if (update.isTooLarge) this.say(shown, button("Simulate it", this.simulate, "primary"));
+      else if (update.rule) this.say(h("p", {}, "No odds yet: see the note under the rule."));
+      else if (update.longer || !update.stretch) this.say(shown);
+      else this.say(h("p", {}, "No odds yet: see the note under the text."));
     }
   }
 

@@ -101,7 +101,9 @@ export class ProgramPanel {
     [this.checking, this.ready] = [apart, undefined];
     const result = await apart.check({ file: this.file, text: this.text.value, lab });
     if (this.checking !== apart) return;
-    this.stop(result.kind === "checked" ? verdictOf(result) : problemText(result));
+    this.stop(
+      result.kind === "checked" ? verdictOf(result, this.bench.params) : problemText(result),
+    );
     this.verdict.scrollIntoView({ block: "nearest" });
     if (result.kind === "checked" && result.isFaulty) this.prepare(); // For the next try.
   }

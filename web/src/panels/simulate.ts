@@ -2,8 +2,8 @@
 
 import { byId, h } from "../dom.ts";
 import { save } from "../downloads.ts";
-import type { Answer, Request, Table, Update } from "../engine/protocol.ts";
-import { type Bench, message, type Panel, problemText } from "./panel.ts";
+import type { Answer, Problem, Request, Table, Update } from "../engine/protocol.ts";
+import { type Bench, message, type Panel, problemWithRetry } from "./panel.ts";
 import { Results } from "./results.ts";
 
 /** A slow run shows one trial more at each step, and later this share more. */
@@ -14,6 +14,8 @@ export class SimulatePanel implements Panel {
   private readonly results = new Results(byId("simulate-results"));
   private readonly button = byId<HTMLButtonElement>("simulate-run");
   private isRunning = false;
+  /** What the seed's control held when the latest run began. */
+  private seedTyped = "";
   private nextStep?: ReturnType<typeof setTimeout>;
 
   constructor(private readonly bench: Bench) {
@@ -51,13 +53,26 @@ export class SimulatePanel implements Panel {
     this.start({});
   }
 
-  /** A run stops when its tab is left, or when a control that it depends on is changed. */
+  /** A run stops when its tab is left. */
   leave() {
     if (this.isRunning) this.stop();
   }
 
+  /** A control that the run depends on has changed, which may have mended its problem. */
+  outdate() {
+    this.leave();
+    if (!this.results.answer) this.forget();
+  }
+
+  /** Other figures are wanted over time, so the trials in view are run again to get them. */
+  follow() {
+    const seed = this.results.answer?.seed;
+    if (seed) this.start(this.bench.session.work.seed === this.seedTyped ? { seed } : {});
+  }
+
   private start(dice: Partial<Request>) {
-    const { slowly, trials } = this.bench.session.work;
+    const { slowly, trials, seed } = this.bench.session.work;
+    this.seedTyped = seed;
     this.setRunning(true);
     this.say(h("p", { className: "working" }, "Rolling…"));
     this.step(dice, slowly ? 1 : Number.POSITIVE_INFINITY, Number(trials.replace(/[,_\s]/g, "")));
@@ -74,17 +89,23 @@ export class SimulatePanel implements Panel {
         this.redraw(update);
       }
       // A few trials may all fail a `given`. Any other problem comes again at the last step.
-      if (update.kind === "problem" && isLast) this.say(problemText(update));
+      if (update.kind === "problem" && isLast) this.refuse(update);
     };
     const done = () => {
       if (isLast) return this.finish(seed);
       const next = seed ? Math.ceil(count * (1 + SLOW_GROWTH)) : 10 * count;
-      const onward = () => this.step(seed ? { seed } : dice, next, all);
+      const onward = () =>
+        this.step(seed ? { seed } : dice, this.bench.session.work.slowly ? next : all, all);
       this.nextStep = setTimeout(onward, seed ? due - performance.now() : 0);
     };
     const plain = { fractions: false, everyRow: false, view: "exactly" } as const;
     const more = { ...plain, ...dice, ...(!isLast && { trials: String(count) }) };
     this.bench.ask("sim", { update, done }, more);
+  }
+
+  private refuse(problem: Problem) {
+    if (problem.rule) this.say(h("p", {}, "No trials yet: see the note under the rule."));
+    else this.say(problemWithRetry(problem, this.bench.session, () => this.run()));
   }
 
   private finish(seed?: string) {
