@@ -29,7 +29,6 @@ USUAL = {
     "pasted": "",
     "layout": {"column": [], "counts": False, "header": None, "by": None},
     "drawsAll": False,
-    "seconds": 0,
 }
 
 

@@ -94,12 +94,12 @@ def test_an_example_of_a_rule_has_the_games_own_words():
     assert updates("read", GAME)[0]["offers"]["choices"] == {"move": "hold when x >= 20, else roll"}
 
 
-def test_a_large_strategy_that_fits_no_picture_is_given_as_rules(monkeypatch):
+def test_a_large_strategy_that_fits_no_picture_says_so(monkeypatch):
     source = "hand = 3d6\nchoose kept in subsets(hand)\nmaximize sum(kept) + (3 - len(kept))d6"
     monkeypatch.setattr(answers, "MOST_FOR_RULES", 5)
     assert last("odds", source)["canDrawMore"]
     drawn = last("odds", source, drawsAll=True)
-    assert ("as rules" in drawn["report"][0], drawn["canDrawMore"]) == (True, False)
+    assert ("cannot be drawn" in drawn["report"][0], drawn["canDrawMore"]) == (True, False)
 
 
 def test_a_strategy_that_is_too_long_to_list_has_no_csv(monkeypatch):

@@ -16,6 +16,8 @@ export class Session {
   /** The id of its place, or of the one that it will get: a reload may come just after an edit. */
   private id = shelf.newId();
   private addressing?: ReturnType<typeof setTimeout>;
+  /** While a link is unpacked, the address is that link's, though the old work may still change. */
+  private isUnpacking = false;
   private withdrawWarning?: () => void;
   private readonly watchers: Watcher[] = [];
 
@@ -81,7 +83,9 @@ export class Session {
     const own = history.state?.id ? shelf.lastSeen(history.state.id) : undefined;
     if (own) return this.show(own.work, own);
     const { hash } = location;
+    this.isUnpacking = true;
     const linked = hash.length > 1 ? await workIn(hash).catch((error: LinkError) => error) : null;
+    this.isUnpacking = false;
     if (hash !== location.hash) return; // Other work was opened while this link was unpacked.
     if (linked && !(linked instanceof LinkError)) return this.show(linked);
     if (linked && this.work !== BLANK) {
@@ -121,6 +125,6 @@ export class Session {
         "This browser will not store your work. Keep its link, or download the file.",
       );
     }
-    if (history.state?.id !== this.id) this.link();
+    if (history.state?.id !== this.id && !this.isUnpacking) this.link();
   }
 }

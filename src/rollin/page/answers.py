@@ -10,8 +10,6 @@ from rollin.page.charts import charts_for, drawable, game_charts
 from rollin.page.headlines import Headline, game_headlines, headlines, quantile_table
 from rollin.page.protocol import AnswerData, Charts
 from rollin.page.wording import blocks, reworded_lines
-from rollin.render.charts.model import Card
-from rollin.render.charts.strategies import strategy_charts
 from rollin.render.charts.sweeps import game_sweep_charts
 from rollin.render.data import as_csv
 from rollin.render.game_sweep import GameSweep
@@ -26,7 +24,8 @@ from rollin.results.strategy import MOST_LISTED
 from rollin.results.sweep import Point, Sweep, is_true_or_false
 from rollin.values import Value
 
-_NO_PICTURE = "These choices depend on too much to fit in a picture, so here they are as rules."
+_NO_PICTURE = "this cannot be drawn, since its positions fit neither a grid nor a threshold."
+_IN_THE_CSV = " The CSV file has the best option in each position."
 
 
 def on_results(sweep: Sweep, detail: Detail, exact: Sequence[Distribution] = ()) -> AnswerData:
@@ -64,15 +63,17 @@ def on_game(game: Best, detail: Detail, draws_all: bool) -> AnswerData:
     report = [each for each in game.report(detail.every_row) if each != whole.heading]
     own = [each for each in game.decisions if not each.is_opponent] or game.decisions
     large = tuple(each for each in own if MOST_FOR_RULES < len(each.picks) <= MOST_LISTED)
+    is_too_long = any(len(each.picks) > MOST_LISTED for each in game.decisions)
     if large and draws_all:
-        drawn = strategy_charts(replace(game, decisions=large), MOST_LISTED)
-        charts["any"] += drawable(drawn)
-        if rules := [line for each in drawn if isinstance(each, Card) for line in each.report]:
-            report = [_NO_PICTURE, *rules, *report]
+        drawn = game_charts(replace(game, decisions=large), MOST_LISTED)["any"]
+        charts["any"] += drawn
+        if not drawn:
+            choices = "; ".join(each.heading for each in large)
+            report.insert(0, f"{choices}: {_NO_PICTURE}" + _IN_THE_CSV * (not is_too_long))
     return laid_out(whole, game_headlines(game.summary, detail), charts, report) | {
         "isGame": True,
         "canDrawMore": bool(large) and not draws_all,
-        "isTooLongForCsv": any(len(each.picks) > MOST_LISTED for each in game.decisions),
+        "isTooLongForCsv": is_too_long,
     }
 
 

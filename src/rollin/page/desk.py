@@ -306,7 +306,7 @@ def _filled_in(fields: dict[str, str], names: Iterable[str]) -> dict[str, str]:
 
 
 def _limits(request: RequestData) -> Limits:
-    return LIMITS._replace(seconds=max(LIMITS.seconds, request["seconds"]))
+    return LIMITS._replace(seconds=max(LIMITS.seconds, request.get("seconds", 0)))
 
 
 def _study(request: RequestData, limits: Limits) -> Study:

@@ -57,7 +57,7 @@ class RequestData(TypedDict):
     pasted: str
     layout: LayoutData
     drawsAll: bool
-    seconds: int
+    seconds: NotRequired[int]
     output: NotRequired[str]
     program: NotRequired[ProgramData]
 

@@ -22,7 +22,7 @@ export interface Request {
   pasted: string;
   layout: Layout;
   drawsAll: boolean;
-  seconds: number;
+  seconds?: number;
   output?: string;
   program?: Program;
 }
