@@ -3,7 +3,6 @@
 import re
 
 from rollin.api.experiment import Experiment
-from rollin.api.rolling import Seed
 from rollin.errors import InputError, LimitError
 from rollin.grading import defaults
 from rollin.grading.check.check import Checker, Rules
@@ -34,18 +33,14 @@ def refuse_unusable(pasted: str, if_blank: InputError) -> None:
         raise LimitError(f"this is too long: the limit is {defaults.LONGEST_PASTE:,} characters")
 
 
-def checked(experiment: Experiment, pasted: str, rng: str, seed: Seed) -> CheckedData:
-    """It is judged as the lab's own lines say; and if it fails so, with the chosen generator.
-
-    `seed` counts only for a lab that reads its seed, and so has none of its own.
-    """
+def checked(experiment: Experiment, pasted: str, rng: str) -> CheckedData:
+    """It is judged as the lab's own lines say; and if it fails so, with the chosen generator."""
     lab, hint = lab_of(experiment), "paste all that your program printed"
     refuse_unusable(pasted, InputError("there is no output to check", hint=hint))
-    rules = Rules(seed=seed if experiment.seed == "stdin" and isinstance(seed, int) else None)
-    checker = Checker(lab, rules)
+    checker = Checker(lab, Rules())
     verdict = checker.verdict_on_output(pasted)
     if verdict.outcome == "fail" and checker.is_seeded and rng not in ("", checker.rng):
-        chosen = Checker(lab, rules._replace(rng=rng)).verdict_on_output(pasted)
+        chosen = Checker(lab, Rules(rng=rng)).verdict_on_output(pasted)
         if Cause.OTHER_GENERATOR not in chosen.causes:
             note = f"This was checked with {rng}, as Generator says. The lab uses {checker.rng}."
             verdict = chosen._replace(notes=[note, *chosen.notes])

@@ -147,8 +147,7 @@ class Desk:
     def _check(self, request: RequestData, study: Study) -> None:
         from rollin.page.checking import checked  # Most visits never need the grader.
 
-        experiment, _ = study.experiments[0]
-        self._send(checked(experiment, request["pasted"], request["rng"], _seed(request)))
+        self._send(checked(study.experiments[0][0], request["pasted"], request["rng"]))
 
     def _fit(self, request: RequestData, study: Study) -> None:
         if study.ranges:

@@ -39,13 +39,13 @@ _IN_THE_PAGE = {
     r"name the totals with --column": "tap the column that has the totals",
     r"^--by takes": "Whose die? takes",
     r"write --by column": "choose Each column",
-    r"give it with --seed N": "type it under Seed",
-    # A check goes by the lab's own lines, so each of its options is given as such a line.
+    r"give it with --seed N": "give the lab a line such as 'seed 1'",
+    # A check goes by the lab's own lines, so an option is given as such a line, if it has one.
     r"add --rng (\w+)": r"give the lab the line 'rng \1'",
     r"give the program's with --rng": "name the program's in a line of the lab, such as 'rng msvc'",
-    r"With --seed stdin alone": "With the line 'seed stdin' in the lab",
-    r"--seed stdin and --rng": "the lines 'seed stdin' and 'rng'",
-    r"(add|use) --seed stdin": "give the lab the line 'seed stdin'",
+    r"With --seed stdin alone": "In a terminal, where rollin check can type the seed",
+    r"--seed stdin and --rng": "a 'seed' line and an 'rng' line",
+    r"(add|use) --seed stdin": "use rollin check in a terminal, which can type a seed",
     r"--text loose": "The line 'text loose' in the lab",
     r"--rng is unused": "Generator is unused",
     r"Give some with --set": "rollin check, in a terminal, can be given some",
