@@ -35,6 +35,7 @@ _IN_THE_PAGE = {
     r"give rollin check the program itself": "give the program to rollin check, in a terminal",
     r"--fractions shows": "Fractions shows",
     r"--all, --\w+ and --\w+ give": "All rows and CSV give",
+    r" \(or on the command line, use --\w+\)": "",
     r"add --counts": "tick Faces with counts",
     r"name the totals with --column": "tap the column that has the totals",
     r"^--by takes": "Whose die? takes",
