@@ -51,6 +51,12 @@ def test_a_list_is_left_off_the_board_only_if_it_is_nothing_but_options():
     assert scene(source, [1, 1]).board.table == [("mine", "1, 2")]
 
 
+def test_what_a_function_returned_is_on_the_board_under_its_variables_name():
+    source = "def turn():\n    x = d6\n    choose k in (0, 1)\n    return x if k else d6\n"
+    source += "first = turn()\nsecond = turn()\nmaximize first * second"
+    assert scene(source, [5, 2], 1).board.table == [("first", "5")]
+
+
 def test_what_is_hidden_is_shown_only_at_the_end():
     source = (
         "mine = d6\nhidden theirs = d20\nchoose call in (0, 1)\nmaximize call * (mine > theirs)"

@@ -173,7 +173,7 @@ settings = click.option(
 rules = click.option(
     "--rule",
     "rules",
-    metavar="NAME=EXPRESSION",
+    metavar="NAME=RULE",
     multiple=True,
     callback=lambda _ctx, _param, texts: _pairs(texts, "--rule"),
     help="Make a game's `choose NAME` by a rule of thumb.",

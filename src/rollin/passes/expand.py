@@ -96,7 +96,13 @@ class WritingOut:
             ):
                 rest = statement.but(branches=statement.branches[1:])
                 statement = If(statement.place, statement.branches[:1], (rest,))
-            statement = self._parts(with_blocks(statement, self.block), done)
+            called, statement = statement, self._parts(with_blocks(statement, self.block), done)
+            match called, statement:
+                case Assign(values=[Invoke()]), Assign(
+                    targets=[target], values=[nodes.Var() as held]
+                ):
+                    # The copy will be propagated away, and players know the value by this name.
+                    held.symbol.name, held.symbol.owner = target.name, target.owner
             done.append(statement)
         return tuple(done)
 

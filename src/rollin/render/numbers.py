@@ -35,8 +35,13 @@ def spoken(value: Value | None) -> str:
     is_of_words = all(isinstance(item, str) for item in value)
     is_long = len(value) > _FEW_DICE and 2 * len(runs) <= len(value)
     if len(runs) == len(set(value)) and (is_of_words or is_long):
-        return ", ".join(f"{n} {'of ' * (not is_of_words)}{show(item)}" for n, item in runs)
+        return ", ".join(f"{n} {'of ' * _is_numeral(item)}{show(item)}" for n, item in runs)
     return show(value[0]) if len(value) == 1 and type(value) is tuple else show(value)
+
+
+def _is_numeral(item: Value) -> bool:
+    """Whether a count in digits would run into it, as in "2 1"."""
+    return not isinstance(item, str) or bool(re.match(r"[-+]?\d", item))
 
 
 def plural(count: int, noun: str, nouns: str = "") -> str:

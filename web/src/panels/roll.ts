@@ -5,7 +5,7 @@ import type { Rolled, Update } from "../engine/protocol.ts";
 import { announce } from "../status.ts";
 import { isLab, type Work } from "../work.ts";
 import { choiceForm, isGame, latestNews } from "./game.ts";
-import { type Bench, folded, message, type Panel, problemText } from "./panel.ts";
+import { type Bench, folded, message, type Panel, problemWithRetry } from "./panel.ts";
 import { isWaiting, outcomeOf, questionForm, shown } from "./rolled.ts";
 import { type Dice, keep, keyOf, unfinished } from "./unfinished.ts";
 
@@ -87,7 +87,8 @@ export class RollPanel implements Panel {
   private play(answers: string[], dice?: Partial<Dice>) {
     const { work } = this.bench.session;
     const update = (update: Update) => {
-      if (update.kind === "problem") this.end(problemText(update));
+      if (update.kind === "problem")
+        this.end(problemWithRetry(update, this.bench.session, () => this.play(answers, dice)));
       if (update.kind !== "rolled") return;
       if (!dice) this.putAway();
       this.show({ work, answers, rolled: update });
