@@ -34,6 +34,7 @@ from rollin.errors import RunError
 from rollin.passes.conversions import TOTALS, total_within
 from rollin.passes.flow import as_loop
 from rollin.passes.pool_use import totals_only
+from rollin.passes.single_dice import with_sure_faces
 from rollin.results.about import params_text
 from rollin.values import AnyValue, show
 
@@ -51,7 +52,7 @@ def has_secrets(program: Program) -> bool:
 def as_game(program: Program, goal: str) -> Program:
     """The program with as little as can be in each position, and with its choices numbered."""
     body = totals_only(tuple(map(_totals_within, program.body)))  # type: ignore[arg-type]
-    numbers = count()
+    body, numbers = with_sure_faces(body), count()
 
     def numbered(statement: Statement) -> Block:
         match statement:
