@@ -179,6 +179,7 @@ def best(
     game = solving(parsed, method_named(method, GAME_METHODS))
     solved = game.best(progress)
     by_rule = rule_value(solved, game.by_rules(progress)) if parsed.rules else None
-    decisions = tuple(choice.decision for choice in solved.choices.values())
+    texts = about(parsed).texts
+    decisions = tuple(each.decision._replace(texts=texts) for each in solved.choices.values())
     rewards = tuple(sorted({each.name for each in solved.game.rewards if each.name.isidentifier()}))
     return Best(solved.value, decisions, rewards, by_rule, game.experiment, game)

@@ -204,14 +204,8 @@ def strategy_csv(strategy: Strategy, params: Mapping[str, object] | None = None)
     def rows() -> Iterator[list[object]]:
         yield [*(params or {}), "line", "choice", *names, "best option", "ties with"]
         for decision in strategy.decisions:
-            lead, table = (
-                [
-                    *(params or {}).values(),
-                    decision.place.line,
-                    decision.heading.partition(", ")[2],
-                ],
-                decision.table(),
-            )
+            lead = [*(params or {}).values(), decision.place.line, decision.statement]
+            table = decision.table()
             ranked = {position: best for position, _, best in decision.rankings()}
             for position in ascending(table):
                 values, options = (

@@ -34,7 +34,7 @@ class Decision(NamedTuple):
     worths: Callable[[Position], list[Bounds]]
     """Gives each option's value, with best play after it. One that may never end has no bounds."""
     heading: str
-    """Such as "Line 16, choose move". No two choices of a game have the same."""
+    """Its prompt, or else words such as "Choose move". No two choices of a game have the same."""
     rankings: Callable[[], list[Ranking]]
     picks_dice: bool
     """Whether its options are pools."""
@@ -42,6 +42,10 @@ class Decision(NamedTuple):
     """For each counter, the range that positions hold it to. Past that, it counts as the end."""
     prompt: str = ""
     """What the player is asked, if the source says. `{name}` in it stands for a variable."""
+    statement: str = ""
+    """Such as "choose move". No two choices on one line have the same."""
+    texts: tuple[str, ...] = ()
+    """The source's texts in the order in which it names them, which is how a grid lists them."""
 
     def table(self, with_forced: bool = True) -> dict[Position, AnyValue]:
         """The best option in each position; unless `with_forced`, only where there are several."""

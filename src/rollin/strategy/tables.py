@@ -1,7 +1,6 @@
 """A solved game's choices, each as a table from the values of its variables to its best option."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Callable, ItemsView, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
@@ -10,10 +9,10 @@ from operator import call
 
 from rollin.core.closures import Closure
 from rollin.core.interpreter import Account, Interpreter
-from rollin.core.nodes import Apply, Choose, var
+from rollin.core.nodes import Apply, var
 from rollin.core.symbols import Symbol
 from rollin.core.types import POOL, ListType, may_be
-from rollin.errors import Place, RunError
+from rollin.errors import RunError
 from rollin.passes.games import pass_counters
 from rollin.passes.variables.ranges import held_to
 from rollin.results.about import ODDS_OF
@@ -23,6 +22,7 @@ from rollin.states.bounded import is_narrow
 from rollin.states.heap import Heap, TooBigError
 from rollin.states.policies import Key, Policy
 from rollin.states.writing.successors import Location
+from rollin.strategy.headings import Titles, titles_of
 from rollin.strategy.solve import Game
 from rollin.values import AnyValue, Number, is_number
 
@@ -36,8 +36,8 @@ class ChoicePoint(Mapping[Position, int]):
     A position is a tuple of the values of the choice's variables, in the order of `names`.
     """
 
-    def __init__(self, solved: "Solved", number: int, names: tuple[str, ...], heading: str) -> None:
-        self.solved, self.number, self.names, self.heading = solved, number, names, heading
+    def __init__(self, solved: "Solved", number: int, names: tuple[str, ...], titles: Titles) -> None:
+        self.solved, self.number, self.names, self.titles = solved, number, names, titles
         location = solved.policy.graph.locations[number]
         assert location.choice
         self.node, self.variables = location.choice, location.variables
@@ -59,7 +59,7 @@ class ChoicePoint(Mapping[Position, int]):
             self,
             self.options,
             self.worths,
-            self.heading,
+            self.titles.heading,
             self.rankings,
             isinstance(kind, ListType) and bool(kind.item and may_be(kind.item, POOL)),
             {
@@ -68,6 +68,7 @@ class ChoicePoint(Mapping[Position, int]):
                 if s in capped
             },
             node.prompt,
+            self.titles.statement,
         )
 
     def __len__(self) -> int:
@@ -235,7 +236,7 @@ class Solved:
         self.stakes = self.first.space.successors.plan.stakes if self.first.has_frontier else ()
         locations = {at: each for at, each in enumerate(self.first.graph.locations) if each.choice}
         nodes = [each.choice for each in locations.values() if each.choice]
-        named = zip(locations, _names(list(locations.values())), _headings(nodes), strict=True)
+        named = zip(locations, _names(list(locations.values())), titles_of(nodes), strict=True)
         points = (ChoicePoint(self, *each) for each in named)
         self.choices = {point.node.number: point for point in points}
 
@@ -274,27 +275,3 @@ def _names(locations: Sequence[Location]) -> list[tuple[str, ...]]:
         tuple("earlier " * names[at + 1 :].count(name) + name for at, name in enumerate(names))
         for names in named
     ]
-
-
-def _headings(choices: Sequence[Choose]) -> list[str]:
-    """A distinct heading for each choice: its line, its name, and any calls that lead to it."""
-
-    def heading(choice: Choose) -> str:
-        verb = "oppose" if choice.is_opponent else "choose"
-        words = f"Line {choice.place.line}, {verb} {choice.name}"
-        calls = choice.place.with_callers()[1:]
-        return words + "".join(f", in {_statement_at(each)} on line {each.line}" for each in calls)
-
-    plain = list(map(heading, choices))
-    return [
-        f"{each} ({1 + plain[:at].count(each)} of {plain.count(each)})"
-        if plain.count(each) > 1
-        else each
-        for at, each in enumerate(plain)
-    ]
-
-
-def _statement_at(call: Place) -> str:
-    """The call, with the name that it is given to, as in `a = turn()`."""
-    target = re.search(r"\w+ *[-+*]?= *\Z", call.source[max(0, call.start - 40) : call.start])
-    return f"`{target[0] if target else ''}{' '.join(call.text.split())}`"

@@ -39,10 +39,8 @@ def _colours(verdicts: Sequence[str]) -> dict[str, str]:
 
 def _charts(decision: Decision, cases: Cases, colours: dict[str, str]) -> list[Chart]:
     grids = grids_of(cases, _LARGEST_SIDE, _LARGEST_SIDE)
-    if (
-        len(cases.names) == 1
-        and len(values := ascending([at for (at,) in cases.verdicts])) <= _LARGEST_SIDE
-    ):
+    if len(cases.names) == 1 and len(cases.verdicts) <= _LARGEST_SIDE:
+        values = ascending([at for (at,) in cases.verdicts], cases.texts)
         grids = [
             Grid("", "", cases.names[0], [""], values, [[cases.verdicts[at,] for at in values]])
         ]

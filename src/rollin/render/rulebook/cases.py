@@ -20,6 +20,8 @@ class Cases(NamedTuple):
     best: dict[Position, tuple[AnyValue, ...]]
     """The best options as values. A position where nothing avoids the worst result has none."""
     options: dict[Position, Sequence[AnyValue]]
+    texts: tuple[str, ...] = ()
+    """The order in which to list values that are text."""
 
     @property
     def has_ties(self) -> bool:
@@ -39,12 +41,12 @@ class Cases(NamedTuple):
             if all(without.setdefault(p[:at] + p[at + 1 :], v) == v for p, v in table.items()):
                 table = without
                 kept.remove(column)
-        return Cases(tuple(self.names[at] for at in kept), table, {}, {})
+        return Cases(tuple(self.names[at] for at in kept), table, {}, {}, self.texts)
 
 
 def cases_of(decision: Decision) -> Cases:
     """Lists a choice's positions with their best play, leaving out those with only one option."""
-    cases, rankings = Cases(decision.variables, {}, {}, {}), decision.rankings()
+    cases, rankings = Cases(decision.variables, {}, {}, {}, decision.texts), decision.rankings()
     is_one_die = [
         all(type(each[0][at]) is tuple and len(each[0][at]) == 1 for each in rankings)
         for at in range(len(cases.names))

@@ -19,7 +19,7 @@ _MOST_UNMERGED, _WIDEST, _LONGEST_LABEL = 13, 78, 24
 
 class Grid(NamedTuple):
     when: str
-    """The values of the other variables, such as "ace = true"."""
+    """The values of the other variables, such as "hand = soft"."""
     down: str
     across: str
     rows: list[AnyValue]
@@ -48,11 +48,12 @@ def grids_of(cases: Cases, most_rows: int, most_columns: int) -> list[Grid]:
     if is_long or len(sections) > MOST_GRIDS:
         return []
     grids = []
-    for key in ascending(sections):
+    for key in ascending(sections, cases.texts):
         when = ", ".join(
             f"{names[at]} = {spoken(each)}" for at, each in zip(others, key, strict=True)
         )
-        rows, columns = (ascending(set(each)) for each in zip(*sections[key], strict=True))
+        axes = zip(*sections[key], strict=True)
+        rows, columns = (ascending(set(each), cases.texts) for each in axes)
         cells = [[sections[key].get((row, column)) for column in columns] for row in rows]
         grids.append(Grid(when, names[down], names[across], rows, columns, cells))
     return grids
