@@ -5,7 +5,7 @@ A small whole number such as 7 is its own word. The list [1, 2] is stored once, 
 """
 
 from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from operator import call
 
@@ -39,9 +39,12 @@ def item_type(given: Type, place: int = 0) -> Type | None:
 
 
 class Heap:
-    """With `boxes_numbers`, it holds large whole numbers too, so kernels cannot add words."""
+    """With `boxes_numbers`, it holds large whole numbers too, so kernels cannot add words.
 
-    def __init__(self, boxes_numbers: bool) -> None:
+    The `texts` get their words in sorted order, so that kernels can sort them as they do numbers.
+    """
+
+    def __init__(self, boxes_numbers: bool, texts: Iterable[str] = ()) -> None:
         self.boxes_numbers = boxes_numbers
         self.cells, self.index = zeros("i", 1_024), zeros("i", 0)
         """`cells` holds the values. `index` is a hash table of their words, for compiled kernels.
@@ -51,6 +54,8 @@ class Heap:
         self._values: dict[int, AnyValue] = {}
         self.packed((), LIST)
         self.unset = self.word(None)
+        self.last_in_order = max(map(self.word, sorted(texts)), default=self.unset)
+        """A text with a higher word was made later, and its word says nothing of its order."""
 
     @property
     def size(self) -> int:

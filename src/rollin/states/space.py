@@ -27,6 +27,7 @@ from rollin.states.heap import Heap, TooBigError
 from rollin.states.kernels import layout as slot
 from rollin.states.kernels import numbering, runtime
 from rollin.states.kernels.twins import twins_for
+from rollin.states.writing.expressions import texts_in
 from rollin.states.writing.successors import Plan, Solver, Successors
 
 T = TypeVar("T")
@@ -74,7 +75,8 @@ class Space:
     def __init__(
         self, graph: FlowGraph, plan: Plan, solver: Solver, meter: Meter, boxes_numbers: bool
     ) -> None:
-        self.meter, self.limits, self.heap = meter, meter.limits, Heap(boxes_numbers)
+        self.meter, self.limits = meter, meter.limits
+        self.heap = Heap(boxes_numbers, texts_in(graph.program))
         self.successors = Successors(graph, plan, self.heap, solver, self.limits)
         self.locations, self.width = self.successors.locations, self.successors.width
         self.has_gains = bool(plan.rewards or plan.stakes)

@@ -12,17 +12,17 @@ from contextlib import contextmanager
 from itertools import pairwise
 
 from rollin.core import nodes
-from rollin.core.facts import symbols_read
+from rollin.core.facts import functions_in, symbols_read
 from rollin.core.interpreter import Account, Interpreter
 from rollin.core.modifiers import COMPARISONS
 from rollin.core.nodes import Apply, Chain, Const, Expr, Query, Var, var
 from rollin.core.symbols import Symbol
-from rollin.core.tree import map_children
-from rollin.core.types import TRUTH, WHOLE, Kind, Type, holds_pools, is_numeric
+from rollin.core.tree import find, map_children
+from rollin.core.types import TEXT, TRUTH, WHOLE, Kind, ListType, Type, holds_pools, is_numeric
 from rollin.limits import Limits
 from rollin.states.beyond import KEEPS_RANGES, UnsettledError, holds_ranges
 from rollin.states.heap import item_type, kind_in_heap
-from rollin.states.kernels.layout import BOXED, POOL, SCALAR
+from rollin.states.kernels.layout import BOXED, LIST, POOL, SCALAR
 from rollin.states.writing.source import Source, call, indented
 
 _DEEPEST, _LONGEST = 12, 24  # Past these, part of an expression becomes a function of its own.
@@ -102,6 +102,9 @@ class Expressions:
             and not isinstance(node.type, tuple)
             and self.is_plain(item_type(node.type))
         )
+
+    def _can_sort(self, node: Expr) -> bool:
+        return self._has_plain_items(node) or _holds_texts(node)
 
     def _compiled(self, node: Expr) -> str | None:
         """Code that works an expression out directly, or None if it needs the interpreter."""
@@ -337,7 +340,7 @@ class Expressions:
             case nodes.Each():
                 return True
             case nodes.Group():
-                return not node.modifiers and self._has_plain_items(node)
+                return not node.modifiers and self._can_sort(node)
             case Apply(op="list" | "tuple"):
                 return True
             case Apply(op="join" | "as list"):
@@ -348,7 +351,7 @@ class Expressions:
             case Apply(op="with item"):
                 return node.args[1].type is WHOLE
             case Apply() | Query() if node.op in _SORTS:
-                return self._has_plain_items(node) and _is_sequence(node.parts[0])  # type: ignore[arg-type]
+                return self._can_sort(node) and _is_sequence(node.parts[0])  # type: ignore[arg-type]
         return False
 
     def _pushed(self, node: Expr, depth: int = 0) -> list[str]:
@@ -378,8 +381,26 @@ class Expressions:
         else:
             lines = [line for each in parts for line in inner(each)]
         if op in _SORTS or kind_in_heap(node.type) == POOL:
-            return [f"{start} = run[TOP]", *lines, call("sort_from", start, _SORTS[op])]
+            return [f"{start} = run[TOP]", *lines, *self._sorting(node, start, _SORTS[op])]
         return lines
+
+    def _sorting(self, node: Expr, start: str, sign: int) -> list[str]:
+        """Lines that sort the stack from `start`. Python sorts any text that the run has made."""
+        lines = [call("sort_from", start, sign)]
+        if not _holds_texts(node):
+            return lines
+        encode = self.heap.encoder(ListType(TEXT))
+
+        def fill(_account: Account, words: Sequence[int]) -> int:
+            return encode(sorted(self.heap.value(words[0]), reverse=sign < 0))
+
+        highest = f"ints_at(run[STACK])[{start if sign < 0 else 'run[TOP] - 1'}]"
+        by_python = call(self.source.table(1, fill), call("packed", start, LIST))
+        return [
+            *lines,
+            f"if ({highest} > {self.heap.last_in_order} if run[TOP] > {start} else 0):",
+            f" push_all(run, {by_python})",
+        ]
 
     def _with_item(self, node: Expr, start: str, items: Expr, place: Expr, new: Expr) -> list[str]:
         """Lines that push a copy of a list in which the item at `place` is replaced by `new`."""
@@ -395,6 +416,19 @@ class Expressions:
             "else:",
             f" push_all(run, {self._tabulated(shallow)})",
         ]
+
+
+def texts_in(program: nodes.Program) -> set[str]:
+    """The texts in the constants of a program and of its functions."""
+    functions = (each.program for each in functions_in(program))
+    values = [each.value for each in find(Const, program, *functions)]
+    for value in values:
+        values += value if isinstance(value, tuple) else ()
+    return {each for each in values if isinstance(each, str)}
+
+
+def _holds_texts(node: Expr) -> bool:
+    return kind_in_heap(node.type) in (LIST, POOL) and item_type(node.type) is TEXT
 
 
 def _is_sequence(node: Expr) -> bool:
