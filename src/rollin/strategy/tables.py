@@ -36,7 +36,9 @@ class ChoicePoint(Mapping[Position, int]):
     A position is a tuple of the values of the choice's variables, in the order of `names`.
     """
 
-    def __init__(self, solved: "Solved", number: int, names: tuple[str, ...], titles: Titles) -> None:
+    def __init__(
+        self, solved: "Solved", number: int, names: tuple[str, ...], titles: Titles
+    ) -> None:
         self.solved, self.number, self.names, self.titles = solved, number, names, titles
         location = solved.policy.graph.locations[number]
         assert location.choice

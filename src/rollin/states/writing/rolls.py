@@ -13,7 +13,7 @@ from rollin.core.modifiers import Explode, Reroll
 from rollin.core.nodes import Apply, Chain, Expr, var
 from rollin.core.symbols import Symbol
 from rollin.core.tree import find, substitute
-from rollin.core.types import WHOLE, die_of, number_type
+from rollin.core.types import TEXT, WHOLE, die_of, number_type
 from rollin.passes.flow import Action, Branch, Step
 
 
@@ -70,7 +70,7 @@ def _adds_dice_to_a_hand(node: Expr, rolling: Sequence[Expr]) -> bool:
     match node, rolling:
         case nodes.Group(spread=True, modifiers=()), [nodes.Dice() as dice]:
             is_read = any(each.reads for each in node.members if each is not dice)
-            return is_read and die_of(node.type) is WHOLE and not _may_be_endless(node)
+            return is_read and die_of(node.type) in (WHOLE, TEXT) and not _may_be_endless(node)
     return False
 
 
