@@ -10,6 +10,7 @@ PIG, YAHTZEE = (
     (ROOT / f"examples/games/{name}.dice").read_text() for name in ("pig_alone", "yahtzee")
 )
 SIXTH = (ROOT / "tests/data/questions/sixth_score.dice").read_text()
+NUMBERED = (ROOT / "tests/data/games/numbered_yahtzee.dice").read_text()
 NO_BONUS = YAHTZEE.replace("score += 35", "score += 0")
 
 
@@ -29,6 +30,20 @@ def collecting(start, step, test):
     )
 
 
+def spending(items):
+    """Each of 14 items is spent once, on a die, and is worth its place in the list."""
+    worth = ", ".join(f"{each!r}: {at}" for at, each in enumerate(items, 1))
+    return (
+        f"worth = {{{worth}}}\nfree = {items}\ns = 0\nwhile len(free) > 0:\n  die = d6\n"
+        "  choose b in free\n  s += worth[b] * die\n  free = without(free, b)\nmaximize s"
+    )
+
+
+def keeping(faces):
+    throw = f"choose k in subsets(hand)\n  hand = pool(k, (7 - len(k))d{{{faces}}})"
+    return f"hand = 7d{{{faces}}}\nfor t in 1..2:\n  {throw}\nmaximize matches(hand)"
+
+
 TWINS = {
     "`s += m; s += d6`": (endless("s += m; s += d6"), endless()),
     "`s = add(s)`": (endless("s = add(s)"), endless()),
@@ -38,6 +53,9 @@ TWINS = {
         NO_BONUS.replace("maximize", f"{bonus}\nmaximize")
         for bonus in ("score += 35 if upper >= 63 else 0", "if upper >= 63: score += 35")
     ),
+    "Yahtzee's boxes as words": (YAHTZEE, NUMBERED),
+    "Words taken from a list": (spending([*"abcdefghijklmn"]), spending([*range(1, 15)])),
+    "Keeping dice that show words": (keeping([*"abcdefg"]), keeping([*range(1, 8)])),
     "Pig alone, with one more turn": (PIG.replace("minimize", "turns += 1\nminimize"), PIG),
     "Counting down": (collecting(2, "-=", "max(t) <= 0"), collecting(0, "+=", "min(t) >= 2")),
     "A game's counter with no cap": (

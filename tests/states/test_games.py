@@ -145,7 +145,9 @@ def test_all_of_yahtzee_has_its_known_value_and_best_openings():
     assert {round(float(end), 10) for end in best.bounds} == {254.5877287345}
     assert "too many for rules. Ask about one, as in --at" in " ".join(str(best).split())
     # These are the well-known best openings.
-    start = {"free": list(range(1, 14)), "upper": 0, "throw": 1}
+    free = ["ones", "twos", "threes", "fours", "fives", "sixes", "three of a kind"]
+    free += ["four of a kind", "full house", "small straight", "large straight", "Yahtzee"]
+    start = {"free": [*free, "chance"], "upper": 0, "throw": 1}
     for hand, kept in [((6, 6, 2, 1, 3), (6, 6)), ((2, 3, 4, 5, 6), (6, 5, 4, 3, 2))]:
         advice = best.at(hand=hand, **start)[0]
         assert [each.value for each in advice.options if each.is_best] == [kept]

@@ -88,7 +88,7 @@ def test_holding_at_20_in_solitaire_pig_has_its_known_value():
 @pytest.mark.parametrize(("way", "method"), [("python", None), ("two cores", "bounds")])
 def test_the_losses_add_up_to_the_gap(way, method):
     with forced(way):
-        best = rollin.best(TRIES, rules={"stop": "die >= 3"}, method=method)
+        best = rollin.best(TRIES, rules={"move": "keep if die >= 3 else reroll"}, method=method)
     lost = sum(each.times * float(each.cost.low) for each in best.by_rule.losses)
     assert float(best.rule_value) == pytest.approx(4.5 * 8 / 9 + 3.5 / 9)
     assert lost == pytest.approx(float(best.value) - float(best.rule_value))
@@ -113,9 +113,8 @@ def test_a_rule_may_be_the_opponents_and_may_pick_dice():
 
 
 def test_a_rule_in_a_game_with_a_secret_has_its_value_and_its_losses():
-    source = MONTY.read_text().replace("choose door in 1..3", "choose first in 1..3\ndoor = first")
-    best = rollin.best(source, rules={"door": "first"})
-    assert best.rule_value == rollin.odds(source, rules={"door": "first"}).mean == Fraction(1, 3)
+    best = rollin.best(MONTY, rules={"move": "stay"})
+    assert best.rule_value == rollin.odds(MONTY, rules={"move": "stay"}).mean == Fraction(1, 3)
     assert [each.cost.exact for each in best.by_rule.losses] == [Fraction(1, 3)] * 2
 
 
@@ -140,9 +139,9 @@ def test_a_bad_rule_is_an_error(verb, game, rules, words):
 
 
 def test_roll_shows_the_choices():
-    assert "line 4: the player picks stop = true\n" in cli("roll", TRIES, "--dice", "5").stdout
+    assert "line 4: the player picks move = keep\n" in cli("roll", TRIES, "--dice", "5").stdout
     roll = rollin.roll(TRIES, dice=[2, 4])
-    assert [each["option"] for each in roll.to_dict()["choices"]] == [False, True]
+    assert [each["option"] for each in roll.to_dict()["choices"]] == ["reroll", "keep"]
 
 
 def test_a_strategy_can_be_sent_to_another_machine():

@@ -30,6 +30,8 @@ def best_of(worths):
 
 
 def covers(label, value):
+    if type(value) is not int:
+        return label == spoken(value)
     low, _, high = label.partition("..")
     return int(low) <= value <= int(high or low)
 

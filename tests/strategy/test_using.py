@@ -50,7 +50,7 @@ def test_the_json_has_the_value_and_each_option_at_a_position():
 
 def test_csv_has_every_position():
     rows = list(csv.DictReader(io.StringIO(cli("best", TRIES, "--csv").stdout)))
-    stops = {(row["try"], row["die"]) for row in rows if row["best option"] == "true"}
+    stops = {(row["try"], row["die"]) for row in rows if row["best option"] == "keep"}
     assert (len(rows), stops) == (12, {*zip("11222", "56456", strict=True)})
 
 
