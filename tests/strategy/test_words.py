@@ -121,3 +121,12 @@ def test_blackjacks_card_reads_like_a_casinos():
     hard, soft, *_ = strategy_charts(best, 1_000)
     assert hard.note == "Play your first two cards, when hand = hard"
     assert soft.across.labels == shown
+
+
+@pytest.mark.parametrize("position", [{"up": 10, "hand": (2, 10)}, {"up": "10", "hand": (10, "2")}])
+def test_a_word_that_looks_like_a_number_can_be_asked_about_as_one(position):
+    source = """up, hand = d{"10", "A"}, 2d{"2", "10"}
+choose card in hand
+maximize card == up"""
+    (advice,) = rollin.best(source).at(**position)
+    assert [each.value for each in advice.options if each.is_best] == ["10"]

@@ -11,7 +11,7 @@ from rollin.core.closures import Closure
 from rollin.core.interpreter import Account, Interpreter
 from rollin.core.nodes import Apply, var
 from rollin.core.symbols import Symbol
-from rollin.core.types import POOL, ListType, may_be
+from rollin.core.types import POOL, TEXT, ListType, Type, may_be
 from rollin.errors import RunError
 from rollin.passes.games import pass_counters
 from rollin.passes.variables.ranges import held_to
@@ -19,12 +19,12 @@ from rollin.results.about import ODDS_OF
 from rollin.results.bounds import Bounds
 from rollin.results.strategy import Decision, Position, Ranking
 from rollin.states.bounded import is_narrow
-from rollin.states.heap import Heap, TooBigError
+from rollin.states.heap import Heap, TooBigError, item_type
 from rollin.states.policies import Key, Policy
 from rollin.states.writing.successors import Location
 from rollin.strategy.headings import Titles, titles_of
 from rollin.strategy.solve import Game
-from rollin.values import AnyValue, Number, is_number
+from rollin.values import AnyValue, Number, is_number, show
 
 _MOST_LISTED = 200_000
 _MOST_DEEPENINGS = 3
@@ -94,7 +94,11 @@ class ChoicePoint(Mapping[Position, int]):
 
     def matching(self, wanted: Mapping[str, AnyValue]) -> Iterator[Position]:
         """The states at this choice, as tuples of values, whose named variables match `wanted`."""
-        named = {at: wanted[name] for at, name in enumerate(self.names) if name in wanted}
+        named = {
+            at: _with_texts(wanted[name], self.variables[at].type)
+            for at, name in enumerate(self.names)
+            if name in wanted
+        }
         for at, value in named.items():
             if may_be(self.variables[at].type, POOL) and not isinstance(value, tuple | None):
                 named[at] = (value,)  # A pool of one die may be given as that die.
@@ -255,6 +259,17 @@ class Solved:
                 self.policy = self.game.solve(2 * math.ceil(stake))
             finally:
                 self.game.meter.lift()
+
+
+def _with_texts(value: AnyValue, given: Type | None) -> AnyValue:
+    """A report prints the card "10" with no quotes, so a number may be given for such a text."""
+    if given is None:
+        return value
+    if not isinstance(value, tuple):
+        return show(value) if is_number(value) and item_type(given) is TEXT else value
+    if isinstance(given, tuple) and len(given) != len(value):
+        return value
+    return type(value)(_with_texts(each, item_type(given, at)) for at, each in enumerate(value))
 
 
 def _names(locations: Sequence[Location]) -> list[tuple[str, ...]]:
