@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import TypeAlias
 
 from rollin.results.bounds import Bounds, exactly, magnitude, outward, to_places
-from rollin.values import Number, Value, is_number, show
+from rollin.values import List, Number, Value, is_number, show
 
 JSON_FORMAT = 1
 _FEW_DICE = 6
@@ -33,6 +33,8 @@ def spoken(value: Value | None) -> str:
         return show(value)
     runs = [(len(list(run)), item) for item, run in groupby(value)]
     is_of_words = all(isinstance(item, str) for item in value)
+    if is_of_words and type(value) is List and len(set(value)) == len(value):
+        return show(value)
     is_long = len(value) > _FEW_DICE and 2 * len(runs) <= len(value)
     if len(runs) == len(set(value)) and (is_of_words or is_long):
         return ", ".join(f"{n} {'of ' * _is_numeral(item)}{show(item)}" for n, item in runs)
