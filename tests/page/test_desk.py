@@ -67,6 +67,14 @@ def test_counts_stand_beside_the_exact_odds():
     assert [each["text"] for each in marks(answer, series=1)] == ["25.000%"] * 4
 
 
+def test_results_that_are_spaced_differently_fill_up_in_panels():
+    (chart,) = last("sim", "output 4d6\noutput 2*2d6")["charts"]["exactly"]
+    counted, exact = zip(*(plot["series"] for plot in chart["plots"]), strict=True)
+    assert chart["names"] == ["4d6", "2*2d6"]
+    assert [(each["name"], each["style"]) for each in counted] == [("simulated", "bars")] * 2
+    assert [max(mark["y"] for mark in each["marks"]) for each in exact] == [146 / 1296, 1 / 6]
+
+
 def figures(answer):
     return {each["label"]: each["text"] for each in answer["headlines"]}
 

@@ -109,13 +109,42 @@ def test_a_sweep_draws_a_mean_that_has_only_a_lower_bound(tmp_path):
     assert "a triangle is 'at least'" in (tmp_path / "sweep.svg").read_text()
 
 
-def test_results_on_different_grids_are_densities():
-    (axes,) = rollin.odds("for n in (1, 2, 5, 30): output (n)d6 / n").plot().axes
-    peaks = [max(line.get_ydata()) for line in axes.lines]
-    assert "density" in axes.get_ylabel()
-    assert peaks[:2] == pytest.approx([1 / 6, 1 / 3])
-    assert peaks[3] == pytest.approx(NormalDist(0, (35 / 12 / 30) ** 0.5).pdf(0), rel=0.01)
-    assert all(min(line.get_ydata()[2:-2]) > 0 for line in axes.lines)
+def tallest_bars(picture):
+    return [max(bar.get_height() for bar in axes.patches) for axes in picture.axes]
+
+
+def test_whole_numbers_with_different_spacing_are_chances_on_one_scale():
+    picture = rollin.odds("output 4d6\noutput 2*2d6").plot()
+    assert tallest_bars(picture) == pytest.approx([146 / 1296, 1 / 6])
+    assert len({(each.get_xlim(), each.get_ylim()) for each in picture.axes}) == 1
+
+
+def test_averages_get_a_panel_of_bars_each_under_its_normal_curve():
+    source = 'for n in (1, 2, 5, 30): output (n)d6 / n named "of {n}"'
+    picture = rollin.odds(source).plot(normal=True)
+    assert [each.get_title() for each in picture.axes] == ["of 1", "of 2", "of 5", "of 30"]
+    assert tallest_bars(picture)[:3] == pytest.approx([1 / 6, 1 / 6, 780 / 7776])
+    assert len({each.get_xlim() for each in picture.axes}) == 1
+    (curve,) = picture.axes[3].lines
+    assert max(curve.get_ydata()) == pytest.approx(tallest_bars(picture)[3], rel=0.01)
+
+
+def test_too_many_for_panels_are_still_chances():
+    (axes,) = rollin.odds("for n in 1..13: output n * d6").plot().axes
+    assert [max(line.get_ydata()) for line in axes.lines] == pytest.approx([1 / 6] * 13)
+
+
+@pytest.mark.parametrize("other", ["7", "d6 / d6", "d6 + 10**20", "d6!", "d1000 * d3"])
+def test_any_numbers_can_have_a_panel(other):
+    picture = rollin.odds(f"output d6\noutput 2 * d6\noutput {other}").plot(normal=True)
+    assert len(picture.axes) == 3
+    assert picture.encoded("svg")
+
+
+@pytest.mark.parametrize("rolls", [[1, 2], [1, 2, 3, 4, 5] * 8 + [6] * 19])
+def test_counts_have_whole_ticks(rolls):
+    (axes,) = rollin.fit("d6", rolls).plot().axes
+    assert all(tick % 1 == 0 for tick in axes.get_yticks())
 
 
 def test_the_normal_curve_has_the_same_mean_and_deviation():

@@ -6,7 +6,7 @@ from rollin.api.plotting import names_of
 from rollin.page.protocol import Chart as PageChart
 from rollin.page.protocol import Charts
 from rollin.render.charts.chances import charts_of
-from rollin.render.charts.model import INK, Card, Chart, Plot, Series
+from rollin.render.charts.model import INK, Card, Chart, Panels, Plot, Series
 from rollin.render.charts.over_time import charts_over_time
 from rollin.render.charts.strategies import strategy_charts
 from rollin.render.charts.sweeps import overlaid, sweep_charts
@@ -43,7 +43,13 @@ def charts_for(sweep: Sweep, detail: Detail, exact: Sequence[Distribution] = ())
 
 def _filling_up(chart: Chart) -> Chart:
     """On the page the counts move, so they are the bars, and the exact odds are dots on them."""
-    if not isinstance(chart, Plot) or [each.style for each in chart.series] != ["bars", "dots"]:
+    if isinstance(chart, Panels):
+        return chart._replace(plots=list(map(_with_counts_as_bars, chart.plots)))
+    return _with_counts_as_bars(chart) if isinstance(chart, Plot) else chart
+
+
+def _with_counts_as_bars(chart: Plot) -> Plot:
+    if [each.style for each in chart.series] != ["bars", "dots"]:
         return chart
     exact, counted = chart.series
     marks = [mark._replace(low=None, high=None) for mark in counted.marks]

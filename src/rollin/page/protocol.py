@@ -7,7 +7,7 @@ the end of each name. A named tuple is sent as an object that lacks its fields t
 from typing import Literal, NotRequired, TypeAlias, TypedDict
 
 from rollin.page.headlines import Headline
-from rollin.render.charts.model import Heat, Plot
+from rollin.render.charts.model import Heat, Panels, Plot
 from rollin.render.odds import View
 from rollin.results.board import RemarkKind
 
@@ -124,7 +124,7 @@ class TableData(TypedDict):
     bars: list[float]
 
 
-Chart: TypeAlias = Plot | Heat
+Chart: TypeAlias = Plot | Panels | Heat
 Charts: TypeAlias = dict[View | Literal["any"], list[Chart]]
 
 

@@ -6,6 +6,8 @@ export interface Look {
   width: number;
   /** The most that a plot may take. */
   height: number;
+  /** Whether it must keep to that height even if it has many rows, and should fill it. */
+  isFitted?: boolean;
   isDark: boolean;
 }
 

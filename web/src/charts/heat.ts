@@ -14,7 +14,8 @@ export function heat(chart: Heat, look: Look): Drawing {
   const { fill, isDeep, key, color } = chart.key.length ? byOption(chart) : byFigure(chart, look);
   const marginLeft = 24 + room(down.labels);
   const wide = Math.min(WIDEST_CELL, (look.width - marginLeft - 8) / across.labels.length);
-  const tall = Math.max(3, Math.min(chart.key.length ? 26 : 44, wide, 520 / down.labels.length));
+  const share = (look.isFitted ? look.height - 50 : 520) / down.labels.length;
+  const tall = Math.max(3, Math.min(chart.key.length ? 26 : 44, wide, share));
   const fitting = cells.filter(({ text }) => tall >= 13 && text.length * 6.4 + 2 <= wide);
   // An option's colour stands in for a label that does not fit, but figures show all or none.
   const labelled = chart.key.length || fitting.length === cells.length ? fitting : [];

@@ -22,6 +22,7 @@ const MOST_DOTS = 60;
 const INK = -1;
 
 const percent = (share: number) => `${Number((share * 100).toPrecision(3))}%`;
+const count = (at: number) => (Number.isInteger(at) ? at.toLocaleString("en") : "");
 const gapsIn = (places: number[]) => places.slice(1).map((place, at) => place - (places[at] ?? 0));
 const shapeOf = ({ colour }: Series) => SHAPES[colour % SHAPES.length] ?? SHAPES[0];
 
@@ -51,17 +52,28 @@ export function plot(chart: Plotted, look: Look): Drawing {
   return { options, key, description: `A chart of the ${y.title} for each ${x.title || "output"}` };
 }
 
-function measureScale({ title, scale }: Axis): Plot.ScaleOptions {
-  const tickFormat = scale === "percent" ? percent : undefined;
-  return { label: title, tickFormat, grid: true, labelArrow: false, nice: true };
+function measureScale({ title, scale, span }: Axis, marks: Mark[]) {
+  // Counts have no more ticks than there are whole numbers.
+  const top = Math.max(1, ...(scale === "count" ? marks : []).map(({ y, high }) => high ?? y ?? 0));
+  const ticks = scale === "count" ? Math.min(6, Math.floor(top)) : undefined;
+  const tickFormat = scale === "percent" ? percent : scale === "count" ? count : undefined;
+  return {
+    label: title,
+    ticks,
+    tickFormat,
+    domain: span,
+    grid: true,
+    labelArrow: false,
+    nice: !span,
+  };
 }
 
-function upright({ x, y, series }: Plotted, { width, height }: Look): Plot.PlotOptions {
+function upright({ x, y, series }: Plotted, { width, height, isFitted }: Look): Plot.PlotOptions {
   const marks = series.flatMap((each) => each.marks);
   const areWhole = marks.every((mark) => !mark.label || Number.isInteger(mark.x));
   const number = (at: number) =>
     areWhole && !Number.isInteger(at) ? "" : Math.abs(at) < 1e9 ? String(at) : at.toExponential(1);
-  const needed = room(marks.map(({ label }) => label));
+  const needed = room(marks.map(({ label }) => label.replace(/\.\..*/, "")));
   const scale: Plot.ScaleOptions = x.labels.length
     ? {
         domain: [-0.5, x.labels.length - 0.5],
@@ -70,9 +82,14 @@ function upright({ x, y, series }: Plotted, { width, height }: Look): Plot.PlotO
       }
     : x.scale === "log"
       ? { type: "log", ticks: 4 }
-      : { tickFormat: number, tickSpacing: Math.max(36, Math.min(90, needed + 12)), inset: 10 };
+      : {
+          tickFormat: number,
+          tickSpacing: Math.max(36, Math.min(90, needed + 12)),
+          inset: x.span ? 0 : 10,
+          domain: x.span,
+        };
   return {
-    height: Math.max(230, Math.min(height, width * 0.5)),
+    height: Math.min(height, Math.max(230, width * (isFitted ? 0.9 : 0.5))),
     marginTop: 28,
     marginLeft: 52,
     marginBottom: 40,
@@ -84,19 +101,27 @@ function upright({ x, y, series }: Plotted, { width, height }: Look): Plot.PlotO
       labelAnchor: "center",
       labelArrow: false,
     },
-    y: measureScale(y),
+    y: measureScale(y, marks),
   };
 }
 
 /** Text and truths lie down the side, where there is room to read them. */
-function sideways({ x: { labels }, y, series }: Plotted, { width }: Look): Plot.PlotOptions {
+function sideways(
+  { x: { labels }, y, series }: Plotted,
+  { width, height, isFitted }: Look,
+): Plot.PlotOptions {
   const bars = series.filter(({ style }) => style === "bars").length;
+  const wanted = 60 + labels.length * (bars > 1 ? 14 + 16 * bars : 36);
+  const scale = measureScale(
+    y,
+    series.flatMap(({ marks }) => marks),
+  );
   return {
-    height: 60 + labels.length * (bars > 1 ? 14 + 16 * bars : 36),
+    height: isFitted ? Math.max(60 + 12 * labels.length, Math.min(height, wanted)) : wanted,
     marginLeft: Math.min(width / 2.5, room(labels)),
     marginRight: 24,
     marginBottom: 40,
-    x: { ...measureScale(y), ticks: width < 500 ? 3 : 5, labelAnchor: "center" },
+    x: { ...scale, ticks: Math.min(scale.ticks ?? 5, width < 500 ? 3 : 5), labelAnchor: "center" },
     y: {
       domain: [labels.length - 0.5, -0.5],
       ticks: [...labels.keys()],

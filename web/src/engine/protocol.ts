@@ -120,7 +120,7 @@ export interface Headline {
 
 export type Charts = Partial<Record<View | "any", Chart[]>>;
 
-export type Chart = Plotted | Heat;
+export type Chart = Plotted | Panels | Heat;
 
 /** A series with no name is left out of the key. */
 export interface Plotted {
@@ -134,8 +134,9 @@ export interface Plotted {
 
 export interface Axis {
   title: string;
-  scale: "linear" | "percent" | "log";
+  scale: "linear" | "percent" | "log" | "count";
   labels: string[];
+  span?: [number, number];
 }
 
 export interface Series {
@@ -153,6 +154,14 @@ export interface Mark {
   text: string;
   low?: number;
   high?: number;
+}
+
+/** Small plots with one key, each under its name. */
+export interface Panels {
+  names: string[];
+  plots: Plotted[];
+  note: string;
+  kind: "panels";
 }
 
 /** Cells are shaded by `y`; or with a `key` of names and colours, `y` is a place in that. */

@@ -9,6 +9,7 @@ from statistics import NormalDist
 
 from rollin.errors import InputError
 from rollin.render.charts.model import INK, Axis, Cell, Chart, Heat, Mark, Plot, Series, mark_of
+from rollin.render.charts.panels import MOST_PANELS, as_panels
 from rollin.render.folding import Row, axes_of, bulk, labeller, rows_for, shares_of
 from rollin.render.numbers import short
 from rollin.render.odds import Detail, View
@@ -22,7 +23,7 @@ from rollin.values import AnyValue, Number, simplest
 
 MOST_SERIES = 24
 _MOST_MARKS, _MOST_NAMED, _LARGEST_SIDE, _MOST_WITH_INTERVALS = 400, 30, 100, 60
-_ALWAYS_WHOLE, _THIN_TAIL, _BINS_OF_A_SCATTER = 40, 1e-4, 24
+_ALWAYS_WHOLE, _THIN_TAIL = 40, 1e-4
 
 Named = Sequence[tuple[str, Counted]]
 """A simulation and the exact odds that have one name are drawn as a pair."""
@@ -41,7 +42,7 @@ def charts_of(named: Named, detail: Detail, normal: bool = False) -> list[Chart]
     if normal and not numbers:
         raise InputError("a normal curve needs results that are numbers")
     charts = [
-        *([_numbers(numbers, detail, normal, len(names) > 1)] if numbers else []),
+        *([_together_or_apart(numbers, detail, normal, len(names) > 1)] if numbers else []),
         *([_truths(truths, detail)] if truths else []),
         *([_by_name(others, detail, len(names) > 1)] if others else []),
     ]
@@ -139,6 +140,19 @@ def _pairs(result: Counted, detail: Detail) -> Heat:
     return Heat(down, across, Axis(_measure([("", result)]), "percent"), cells)
 
 
+def _together_or_apart(named: Named, detail: Detail, normal: bool, has_key: bool) -> Chart:
+    """Whole numbers share a scale of chance. Averages do not, since their shapes are the point."""
+    last = dict(named)
+    spacings = {_step(each.values) for each in last.values()} - {0}
+    if detail.view != "exactly" or len(spacings) < 2 or len(last) > MOST_PANELS:
+        return _numbers(named, detail, normal, has_key)
+    plots = {
+        name: _numbers([each for each in named if each[0] == name], detail, normal, has_key=False)
+        for name in last
+    }
+    return as_panels(plots, shares_heights=all(each.denominator == 1 for each in spacings))
+
+
 def _numbers(named: Named, detail: Detail, normal: bool, has_key: bool) -> Plot:
     results = [each for _, each in named]
     shares = shares_of(results)
@@ -155,7 +169,6 @@ def _numbers(named: Named, detail: Detail, normal: bool, has_key: bool) -> Plot:
         name: [v for v in each.values if values[0] <= v <= values[-1]] for name, each in named
     }
     steps = {name: _step(each) for name, each in inside.items()}
-    is_density = detail.view == "exactly" and len(set(steps.values()) - {0}) > 1
     finest = min(set(steps.values()) - {0}, default=1)
     marks, curves, measure = [], [], _measure(named)
     for name, result in named:
@@ -163,15 +176,15 @@ def _numbers(named: Named, detail: Detail, normal: bool, has_key: bool) -> Plot:
         if detail.view != "exactly":
             marks.append(_cumulative(result, values, detail))
         else:
-            bins = _bins(inside[name] or values[:1], step, is_density)
-            marks.append(_in_bins(result, bins, step, detail, is_density))
+            bins = _bins(inside[name] or values[:1], step)
+            marks.append(_in_bins(result, bins, step, detail))
             notes += ["Each mark is the average of a group of results."] * any(
                 a < b for a, b in bins
             )
         if (
             normal
             and result is dict(named)[name]
-            and (curve := _normal(result, values, step, detail.view, is_density))
+            and (curve := _normal(result, values, step, detail.view))
         ):
             colour = list(dict(named)).index(name) if has_key else INK
             curves.append(Series("" if has_key else "normal curve", "dashes", curve, colour))
@@ -182,8 +195,6 @@ def _numbers(named: Named, detail: Detail, normal: bool, has_key: bool) -> Plot:
         normal and len(curves) < len(dict(named))
     )
     y = Axis(measure + f" of {detail.view} this result" * (detail.view != "exactly"), "percent")
-    if is_density:
-        y = Axis(f"density: {measure} for each unit of the result")
     style = "steps" if detail.view != "exactly" else "line" if has_key else "bars"
     series = _styled(named, marks, style, has_key) + curves
     return Plot(Axis("result"), y, series, " ".join(dict.fromkeys(notes)))
@@ -204,14 +215,13 @@ def _step(values: Sequence[Number]) -> Number:
     return simplest(Fraction(math.gcd(*(int(gap * unit) for gap in gaps[:2_000])), unit))
 
 
-def _bins(values: Sequence[Number], step: Number, is_density: bool) -> list[tuple[Number, Number]]:
+def _bins(values: Sequence[Number], step: Number) -> list[tuple[Number, Number]]:
     """The first and last place on the grid of each mark. What cannot happen has a mark too."""
     first, places = values[0], int((values[-1] - values[0]) / step) + 1
     is_scattered = places > 2 * len(values)
-    if is_scattered and not is_density and len(values) <= _MOST_MARKS and places > _MOST_MARKS:
+    if is_scattered and len(values) <= _MOST_MARKS and places > _MOST_MARKS:
         return [(value, value) for value in values]
-    most = _BINS_OF_A_SCATTER if is_scattered and is_density else _MOST_MARKS
-    size = -(-places // most)
+    size = -(-places // _MOST_MARKS)
     return [
         (first + at * step, first + (min(at + size, places) - 1) * step)
         for at in range(0, places, size)
@@ -219,11 +229,7 @@ def _bins(values: Sequence[Number], step: Number, is_density: bool) -> list[tupl
 
 
 def _in_bins(
-    result: Counted,
-    bins: Sequence[tuple[Number, Number]],
-    step: Number,
-    detail: Detail,
-    is_density: bool,
+    result: Counted, bins: Sequence[tuple[Number, Number]], step: Number, detail: Detail
 ) -> list[Mark]:
     rows = []
     for low, high in bins:
@@ -233,7 +239,7 @@ def _in_bins(
     marks = []
     for (low, high), row, chance in zip(bins, rows, chances_in(result, rows), strict=True):
         width = high - low + step
-        scale = float((1 if is_density else step) / width)
+        scale = float(step / width)
         marks.append(_mark(result, float((low + high) / 2), row.label, chance, detail, scale))
     return marks
 
@@ -255,9 +261,7 @@ def _cumulative(result: Counted, values: Sequence[Number], detail: Detail) -> li
     ]
 
 
-def _normal(
-    result: Counted, values: Sequence[Number], step: Number, view: View, is_density: bool
-) -> list[Mark]:
+def _normal(result: Counted, values: Sequence[Number], step: Number, view: View) -> list[Mark]:
     """A result stands for half a step on each side of it, which is the continuity correction."""
     mean, deviation = (
         as_float(each.digits(8, 3)) for each in (result.mean_bounds, result.stdev_bounds)
@@ -271,7 +275,7 @@ def _normal(
         min(float(values[-1]) + half, mean + 5 * deviation),
     )
     heights = {
-        "exactly": lambda x: curve.pdf(x) * (1 if is_density else 2 * half),
+        "exactly": lambda x: curve.pdf(x) * 2 * half,
         "at least": lambda x: 1 - curve.cdf(x - half),
         "at most": lambda x: curve.cdf(x + half),
     }

@@ -33,9 +33,11 @@ class Series(NamedTuple):
 
 class Axis(NamedTuple):
     title: str
-    scale: Literal["linear", "percent", "log"] = "linear"
+    scale: Literal["linear", "percent", "log", "count"] = "linear"
     labels: Sequence[str] = ()
     """If the axis has names and not numbers, these stand at 0, 1, 2 and so on."""
+    span: tuple[float, float] | None = None
+    """Its ends, where its own marks do not decide them."""
 
 
 class Plot(NamedTuple):
@@ -48,6 +50,15 @@ class Plot(NamedTuple):
     is_sideways: bool = False
     """Whether `x` goes down the side, where there is room to read its labels."""
     kind: Literal["plot"] = "plot"
+
+
+class Panels(NamedTuple):
+    """Small plots with one key, each under its name."""
+
+    names: Sequence[str]
+    plots: Sequence[Plot]
+    note: str = ""
+    kind: Literal["panels"] = "panels"
 
 
 class Cell(NamedTuple):
@@ -77,7 +88,7 @@ class Card(NamedTuple):
     kind: Literal["card"] = "card"
 
 
-Chart: TypeAlias = Plot | Heat | Card
+Chart: TypeAlias = Plot | Panels | Heat | Card
 
 
 def mark_of(x: float, figure: Bounds, label: str, text: str, scale: float = 1) -> Mark:

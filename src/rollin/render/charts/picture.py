@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from rollin.errors import InputError, missing_extra, printable
-from rollin.render.charts.model import INK, Axis, Card, Chart, Heat, Plot, Series
+from rollin.render.charts.model import INK, Axis, Card, Chart, Heat, Panels, Plot, Series
 from rollin.render.files import write_whole
 from rollin.render.layout import Screen, as_text
 
@@ -29,6 +29,7 @@ FORMATS = ("png", "svg", "pdf")
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _MARKERS, _DASHES = "osD^vPX*", ("-", "-.", ":", (0, (6, 1)))
 _MOST_BARS, _MOST_MARKERS, _MOST_TICKS, _LEGEND_ROWS = 400, 60, 32, 20
+_TICK_STEPS = (1, 2, 5, 10)
 _CARD_COLUMNS, _CARD_LINES = 110, 90
 _GREY: dict[str, Any] = {"fontsize": "small", "color": "#555555"}
 _STYLE: Any = {
@@ -86,15 +87,16 @@ def draw(charts: Sequence[Chart], title: str, source: str = "") -> Picture:
         )
         places = picture.add_gridspec(len(heights), columns, height_ratios=heights)
         for at, chart in enumerate(charts):
-            axes = picture.add_subplot(places[at])
             notes = filter(None, [source * (at == 0), chart.note])
-            axes.set_title(
-                "\n".join(
-                    textwrap.fill(printable(each), int(14 * width / columns)) for each in notes
-                ),
-                **_GREY,
+            above = "\n".join(
+                textwrap.fill(printable(each), int(14 * width / columns)) for each in notes
             )
-            {"plot": _plot, "heat": _heat, "card": _card}[chart.kind](axes, chart)  # type: ignore[operator]
+            if isinstance(chart, Panels):
+                _panels(picture.add_subfigure(places[at]), chart, above)
+                continue
+            axes = picture.add_subplot(places[at])
+            axes.set_title(above, **_GREY)
+            {"plot": _keyed_plot, "heat": _heat, "card": _card}[chart.kind](axes, chart)  # type: ignore[operator]
         if keys := {key: None for each in charts if isinstance(each, Heat) for key in each.key}:
             patches = [
                 Patch(facecolor=c, edgecolor="#999999", label=_legend_text(n)) for n, c in keys
@@ -107,6 +109,8 @@ def _height(chart: Chart) -> float:
     """In inches."""
     if isinstance(chart, Card):
         return 0.4 + 0.17 * len(_lines_of(chart))
+    if isinstance(chart, Panels):
+        return 0.6 + 2.3 * math.ceil(len(chart.plots) / 2)
     if isinstance(chart, Heat):
         return min(6.0, 1.4 + 0.4 * len(chart.down.labels), 3.0 + 0.1 * len(chart.down.labels))
     return (
@@ -124,7 +128,28 @@ def _card(axes: Any, card: Card) -> None:
     axes.text(0, 1, text, va="top", family="monospace", size=9, in_layout=False)
 
 
-def _plot(axes: Any, plot: Plot) -> None:
+def _panels(part: Any, panels: Panels, above: str) -> None:
+    part.suptitle(above, **_GREY)
+    places, key = part.add_gridspec(math.ceil(len(panels.plots) / 2), 2), {}
+    for at, (name, plot) in enumerate(zip(panels.names, panels.plots, strict=True)):
+        axes = part.add_subplot(places[at])
+        axes.set_title(_legend_text(name), fontsize="medium")
+        _plot(axes, plot, most_ticks=7)
+        handles, labels = axes.get_legend_handles_labels()
+        key |= dict(zip(labels, handles, strict=True))
+    if key:
+        part.legend(key.values(), key, fontsize="small", loc="outside lower center", ncols=len(key))
+
+
+def _keyed_plot(axes: Any, plot: Plot) -> None:
+    _plot(axes, plot, most_ticks=12)
+    if names := sum(bool(each.name) for each in plot.series):  # Beside the axes it covers no data.
+        columns = 1 + (names - 1) // _LEGEND_ROWS
+        axes.legend(fontsize="small", loc="upper left", bbox_to_anchor=(1.01, 1), ncols=columns)
+        axes.figure.set_figwidth(max(axes.figure.get_figwidth(), 7.5 + 2 * columns))
+
+
+def _plot(axes: Any, plot: Plot, most_ticks: int) -> None:
     bars = [each for each in plot.series if each.style == "bars"]
     for series in plot.series:
         _series(
@@ -136,18 +161,17 @@ def _plot(axes: Any, plot: Plot) -> None:
     along, up = (axes.yaxis, axes.xaxis) if plot.is_sideways else (axes.xaxis, axes.yaxis)
     _axis(along, plot.x)
     _axis(up, plot.y)
+    up.set_major_locator(MaxNLocator("auto", steps=_TICK_STEPS, integer=plot.y.scale == "count"))
     up.grid(color="#e5e5e5")
     if plot.is_sideways:
         axes.invert_yaxis()
     elif plot.y.scale == "percent" and axes.dataLim.ymin >= 0:
-        axes.set_ylim(0, 1.06 * axes.dataLim.ymax or 1)
+        axes.set_ylim(plot.y.span or (0, 1.06 * axes.dataLim.ymax or 1))
+    if plot.x.span:
+        axes.set_xlim(plot.x.span)
     if not plot.x.labels and plot.x.scale == "linear":
         is_whole = all(mark.x % 1 == 0 for each in plot.series[:1] for mark in each.marks)
-        along.set_major_locator(MaxNLocator(integer=is_whole, steps=[1, 2, 5, 10], nbins=12))
-    if names := sum(bool(each.name) for each in plot.series):  # Beside the axes it covers no data.
-        columns = 1 + (names - 1) // _LEGEND_ROWS
-        axes.legend(fontsize="small", loc="upper left", bbox_to_anchor=(1.01, 1), ncols=columns)
-        axes.figure.set_figwidth(max(axes.figure.get_figwidth(), 7.5 + 2 * columns))
+        along.set_major_locator(MaxNLocator(integer=is_whole, steps=_TICK_STEPS, nbins=most_ticks))
 
 
 def _series(axes: Any, series: Series, is_sideways: bool, among: tuple[int, int] | None) -> None:

@@ -24,7 +24,7 @@ def fit_charts(found: FitResult) -> list[Chart]:
         Series("seen", "bars", seen),
         Series("expected, give or take 2 standard deviations", "dots", expected, INK),
     ]
-    return [plot._replace(y=Axis("rolls"), series=series)]
+    return [plot._replace(y=Axis("rolls", "count"), series=series)]
 
 
 def _expected(mark: Mark, rolls: int) -> Mark:
