@@ -80,15 +80,15 @@ async function build(): Promise<{
     (update) => updates.push(update),
     () => undefined,
   );
-  async function solved(source: string): Promise<Update[]> {
+  async function solved(source: string, rules = {}): Promise<Update[]> {
     updates = [];
-    await answer(requestFor({ ...BLANK, source }, "odds"));
+    await answer(requestFor({ ...BLANK, source, rules }, "odds"));
     const problem = updates.find((update) => update.kind === "problem");
     if (problem) throw new Error(`${source}: ${problem.message}`);
     return updates;
   }
   // Nothing in the reference may be out of date.
-  for (const [source] of Object.values(REFERENCE).flat()) await solved(source);
+  for (const [source, , rules] of Object.values(REFERENCE).flat()) await solved(source, rules);
   const examples = ["../examples", "../examples/games"].flatMap(diceFiles);
   const source = examples.find(({ name }) => name === FIRST_EXAMPLE)?.source ?? "";
   const first = { source, updates: await solved(source) };

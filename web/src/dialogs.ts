@@ -85,14 +85,11 @@ export function setUpDialogs(session: Session, opened: () => void) {
   };
 
   const topics = Object.entries(REFERENCE).map(([topic, entries]) => {
-    const rows = entries.flatMap(([source, meaning]) => [
-      h(
-        "dt",
-        {},
-        button(source, () => choose({ ...BLANK, source })),
-      ),
-      h("dd", {}, meaning),
-    ]);
+    const rows = entries.map(([source, meaning, rules = {}]) => {
+      const tryIt = button(source, () => choose({ ...BLANK, source, rules }));
+      const typed = Object.values(rules).flatMap((rule) => [": ", h("code", {}, rule)]);
+      return h("div", {}, h("dt", {}, tryIt), h("dd", {}, meaning, ...typed));
+    });
     return h("section", {}, h("h3", {}, topic), h("dl", {}, ...rows));
   });
   byId("topics").append(...topics);

@@ -1,6 +1,11 @@
-/** The language on one screen. Each entry is a whole experiment, which the build solves. */
+/** The language in brief. Each entry is a whole experiment, which the build solves. */
 
-export const REFERENCE: Record<string, [source: string, meaning: string][]> = {
+/** `rules` has a rule of thumb for each choice that is to be made by one. */
+type Entry = [source: string, meaning: string, rules?: Record<string, string>];
+
+const lines = (...each: string[]) => each.join("\n");
+
+export const REFERENCE: Record<string, Entry[]> = {
   Dice: [
     ["3d6 + 2", "Add dice and numbers"],
     ["4d6kh3", "Keep the highest; also kl, dl, dh"],
@@ -31,7 +36,71 @@ export const REFERENCE: Record<string, [source: string, meaning: string][]> = {
     ['for n in 1..3: output (n)d6 named "{n} dice"', "Braces put a value in a name"],
     ["def hit(): return d8\nresult hit() + hit()", "Each call rolls anew"],
     ["n = 1\nwhile d6 < 6: n += 1\nresult n", "Also for i in 1..n, and repeat … until"],
-    ["x = d6\nchoose keep in (true, false)\nmaximize x if keep else d6", "A game's best play"],
     ['say "{d6}"; result 0', "Print when rolled; ask reads"],
+  ],
+  Games: [
+    [
+      lines(
+        "die = d6",
+        'choose keep "Keep it?" in ("yes", "no")',
+        'maximize die if keep == "yes" else d6',
+      ),
+      "A choice, its prompt, and a goal. Rollin finds the best play, and lets you play",
+    ],
+    [
+      lines(
+        "left, turns = 10, 0",
+        "while left > 0:",
+        '    choose pace in ("walk", "run")',
+        '    left -= 3 if pace == "walk" else d6',
+        "    turns += 1",
+        "minimize turns",
+      ),
+      "A goal to make small",
+    ],
+    [
+      lines(
+        "mine, theirs = d6, d6",
+        'choose me in ("stay", "roll")',
+        'if me == "roll": mine = d6',
+        'oppose foe in ("stay", "roll")',
+        'if foe == "roll": theirs = d6',
+        "maximize mine > theirs",
+      ),
+      "An opponent chooses against your goal",
+    ],
+    [
+      lines(
+        "hidden die = d6",
+        "is_high = die + d4 > 6",
+        "reveal is_high",
+        'choose guess "Which face?" in 1..6',
+        "maximize guess == die",
+      ),
+      "What is hidden, or is set from it, is not seen until it is revealed",
+    ],
+    [
+      lines(
+        "hand = 3d6",
+        'choose kept "Keep which?" in subsets(hand)',
+        "hand = pool(kept, (3 - len(kept))d6)",
+        "maximize matches(hand) == 3",
+      ),
+      "Choose some of the dice",
+    ],
+    [
+      lines(
+        "turn = 0",
+        "repeat:",
+        "    die = d6",
+        "    turn = 0 if die == 1 else turn + die",
+        "    if die == 1 or turn >= 50: break",
+        '    choose move in ("roll", "hold")',
+        'until move == "hold"',
+        "maximize turn",
+      ),
+      "Type a rule of thumb above the chart, to compare it with best play",
+      { move: '"hold" if turn >= 20 else "roll"' },
+    ],
   ],
 };
