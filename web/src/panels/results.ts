@@ -1,14 +1,15 @@
 /** An answer's large figures, charts and report: for the odds, a simulation and real rolls. */
 
-import { figureOf, svgFile } from "../charts/figure.ts";
+import { svgFile } from "../charts/figure.ts";
+import { isProjected, layOut } from "../charts/layout.ts";
 import { button, byId, download, fileName, h } from "../dom.ts";
 import type { Answer, Chart, Table } from "../engine/protocol.ts";
 import { announce } from "../status.ts";
-import { isDark, onThemeChange } from "../theme.ts";
+import { onThemeChange } from "../theme.ts";
 import { titleOf, type Work } from "../work.ts";
 import { tableOf } from "./table.ts";
 
-const USUAL_FONT = 15; // Pixels.
+const LONGEST_ROLLED = 90; // Characters.
 
 export class Results {
   private shown?: { answer: Answer; charts: Chart[] };
@@ -17,6 +18,7 @@ export class Results {
 
   constructor(private readonly parent: HTMLElement) {
     onThemeChange(() => this.draw());
+    addEventListener("resize", () => isProjected() && this.draw());
     new ResizeObserver(() => {
       if (parent.clientWidth !== this.width) requestAnimationFrame(() => this.draw());
     }).observe(parent);
@@ -60,7 +62,12 @@ export class Results {
       charts.length > 0 && button("Download SVG", saveSvg),
     );
     this.settle(
-      h("h2", { hidden: !answer.title }, answer.title),
+      h(
+        "div",
+        { className: "heading" },
+        answer.title && h("h2", {}, answer.title),
+        rolledOf(answer, work),
+      ),
       ...(answer.headlines.length
         ? [h("div", { className: "lead" }, headlinesOf(answer), action)]
         : []),
@@ -82,15 +89,21 @@ export class Results {
     });
   }
 
-  /** With larger text, as on a projector, a chart is drawn smaller and then stretched. */
   private draw() {
     this.width = this.parent.clientWidth;
-    if (!this.shown || !this.width) return;
-    const zoom = Number.parseFloat(getComputedStyle(this.parent).fontSize) / USUAL_FONT;
-    const height = Math.min(340, (0.48 * innerHeight) / zoom);
-    const look = { width: Math.round(this.width / zoom), height, isDark: isDark() };
-    this.charts.replaceChildren(...this.shown.charts.map((chart) => figureOf(chart, look)));
+    if (this.shown && this.width) layOut(this.shown.charts, this.charts);
   }
+}
+
+/** A projector hides the text, so this says what is rolled: a short text whole, or how it begins. */
+function rolledOf({ title }: Answer, { source }: Work): HTMLElement {
+  const lines = source
+    .split("\n")
+    .flatMap((line) => (/^\s*(#|param |$)/.test(line) ? [] : line.trim()));
+  const text = lines.join("; ");
+  const shown =
+    text.length <= LONGEST_ROLLED ? text : title ? "" : `${text.slice(0, LONGEST_ROLLED)}…`;
+  return h("code", { className: "rolled-text" }, !title.includes(shown) && shown);
 }
 
 function headlinesOf({ headlines }: Answer): HTMLElement {
