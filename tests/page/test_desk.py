@@ -75,6 +75,16 @@ def test_results_that_are_spaced_differently_fill_up_in_panels():
     assert [max(mark["y"] for mark in each["marks"]) for each in exact] == [146 / 1296, 1 / 6]
 
 
+def test_figures_and_their_chart_name_the_variable_that_they_are_of():
+    answer = last(
+        "sim",
+        "money, rolls = 3, 0\nwhile money > 0:\n money -= d2; rolls += 1\nresult rolls",
+        track="money",
+    )
+    assert list(figures(answer))[:2] == ["mean of rolls", "median of rolls"]
+    assert answer["charts"]["exactly"][-1]["x"]["title"] == "result (rolls)"
+
+
 def figures(answer):
     return {each["label"]: each["text"] for each in answer["headlines"]}
 

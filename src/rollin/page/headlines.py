@@ -39,17 +39,24 @@ def headlines(results: Sequence[Counted], detail: Detail) -> list[Headline]:
     spread = result.stdev_bounds
     return [
         main,
-        Headline("median", middle),
-        Headline("standard deviation", figure(spread, 4) if spread.is_finite else "unknown"),
-        *(trials or [Headline("middle 90%", f"{low} to {high}")] * is_known),
+        Headline(_of("median", result), middle),
+        Headline(
+            _of("standard deviation", result), figure(spread, 4) if spread.is_finite else "unknown"
+        ),
+        *(trials or [Headline(_of("middle 90%", result), f"{low} to {high}")] * is_known),
     ]
+
+
+def _of(label: str, result: Counted) -> str:
+    """The chart below may follow another variable, so a figure says which one it is of."""
+    return f"{label} of {name}" if (name := result.about.result_name) else label
 
 
 def _main(result: Counted, detail: Detail) -> Headline | None:
     if not result.values:
         return None
     if is_true_or_false(result):
-        return _chance("chance", result, True, detail)
+        return _chance(_of("chance", result), result, True, detail)
     if not result.is_numeric:
         top = max(result.weights)
         if result.weights.count(top) > 1:
@@ -58,10 +65,10 @@ def _main(result: Counted, detail: Detail) -> Headline | None:
         return _chance(f"likeliest is {short(value)}", result, value, detail)
     if isinstance(result, Sample):
         mean, _, error = mean_with_error(result).partition(" (")
-        return Headline("mean", mean, error.removesuffix(")"))
+        return Headline(_of("mean", result), mean, error.removesuffix(")"))
     if result.never_ends:
-        return Headline("mean", "none", "it may never end")
-    return _figure("mean", result.mean_bounds, False, detail)
+        return Headline(_of("mean", result), "none", "it may never end")
+    return _figure(_of("mean", result), result.mean_bounds, False, detail)
 
 
 def _chance(label: str, result: Counted, value: Value, detail: Detail) -> Headline:

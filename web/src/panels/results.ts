@@ -7,9 +7,8 @@ import type { Answer, Chart, Table } from "../engine/protocol.ts";
 import { announce } from "../status.ts";
 import { onThemeChange } from "../theme.ts";
 import { titleOf, type Work } from "../work.ts";
+import { headingOf } from "./heading.ts";
 import { tableOf } from "./table.ts";
-
-const LONGEST_ROLLED = 90; // Characters.
 
 export class Results {
   private shown?: { answer: Answer; charts: Chart[] };
@@ -62,12 +61,7 @@ export class Results {
       charts.length > 0 && button("Download SVG", saveSvg),
     );
     this.settle(
-      h(
-        "div",
-        { className: "heading" },
-        answer.title && h("h2", {}, answer.title),
-        rolledOf(answer, work),
-      ),
+      headingOf(answer, source),
       ...(answer.headlines.length
         ? [h("div", { className: "lead" }, headlinesOf(answer), action)]
         : []),
@@ -93,17 +87,6 @@ export class Results {
     this.width = this.parent.clientWidth;
     if (this.shown && this.width) layOut(this.shown.charts, this.charts);
   }
-}
-
-/** A projector hides the text, so this says what is rolled: a short text whole, or how it begins. */
-function rolledOf({ title }: Answer, { source }: Work): HTMLElement {
-  const lines = source
-    .split("\n")
-    .flatMap((line) => (/^\s*(#|param |$)/.test(line) ? [] : line.trim()));
-  const text = lines.join("; ");
-  const shown =
-    text.length <= LONGEST_ROLLED ? text : title ? "" : `${text.slice(0, LONGEST_ROLLED)}…`;
-  return h("code", { className: "rolled-text" }, !title.includes(shown) && shown);
 }
 
 function headlinesOf({ headlines }: Answer): HTMLElement {

@@ -83,6 +83,11 @@ def _measure(named: Named) -> str:
     return "share of trials" if all(isinstance(each, Sample) for _, each in named) else "chance"
 
 
+def _subject(named: Named) -> str:
+    headings = {each.about.result_heading for _, each in named}
+    return headings.pop() if len(headings) == 1 else "result"
+
+
 def _by_name(named: Named, detail: Detail, has_key: bool, is_ordered: bool = False) -> Plot:
     rows = rows_for([each for _, each in named], most=_MOST_NAMED)
     view = detail.view if is_ordered else "exactly"
@@ -98,7 +103,7 @@ def _by_name(named: Named, detail: Detail, has_key: bool, is_ordered: bool = Fal
     ]
     y = Axis(_measure(named) + f" of {view} this result" * (view != "exactly"), "percent")
     note = "Only the likeliest results are drawn." * (len(shown) < len(rows))
-    x = Axis("result", labels=[row.label for row in shown])
+    x = Axis(_subject(named), labels=[row.label for row in shown])
     return Plot(x, y, _styled(named, marks, "bars", has_key), note, is_sideways=not is_ordered)
 
 
@@ -197,7 +202,7 @@ def _numbers(named: Named, detail: Detail, normal: bool, has_key: bool) -> Plot:
     y = Axis(measure + f" of {detail.view} this result" * (detail.view != "exactly"), "percent")
     style = "steps" if detail.view != "exactly" else "line" if has_key else "bars"
     series = _styled(named, marks, style, has_key) + curves
-    return Plot(Axis("result"), y, series, " ".join(dict.fromkeys(notes)))
+    return Plot(Axis(_subject(named)), y, series, " ".join(dict.fromkeys(notes)))
 
 
 def _fit_an_axis(values: Sequence[Number]) -> bool:

@@ -130,7 +130,7 @@ def _card(axes: Any, card: Card) -> None:
 
 def _panels(part: Any, panels: Panels, above: str) -> None:
     part.suptitle(above, **_GREY)
-    places, key = part.add_gridspec(math.ceil(len(panels.plots) / 2), 2), {}
+    places, key = part.add_gridspec(math.ceil(len(panels.plots) / 2), 2), dict[str, Any]()
     for at, (name, plot) in enumerate(zip(panels.names, panels.plots, strict=True)):
         axes = part.add_subplot(places[at])
         axes.set_title(_legend_text(name), fontsize="medium")
