@@ -100,7 +100,7 @@ export const REFERENCE: Record<string, Entry[]> = {
         "maximize turn",
       ),
       "Type a rule of thumb above the chart, to compare it with best play",
-      { move: '"hold" if turn >= 20 else "roll"' },
+      { move: "hold when turn >= 20, else roll" },
     ],
   ],
 };
