@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from rollin.api.rolling import Roll, roll
     from rollin.api.simulating import Interrupted, Simulation, simulate
     from rollin.api.solving import Odds, odds
+    from rollin.api.sweeping import Swept
     from rollin.generators import Generator, generator
     from rollin.results.bounds import Bounds
 
@@ -37,6 +38,7 @@ __all__ = [
     "Simulation",
     "SlowWarning",
     "SourceError",
+    "Swept",
     "best",
     "fit",
     "generator",
@@ -55,6 +57,7 @@ _HOMES = {
     "api.rolling": ("roll", "Roll"),
     "api.simulating": ("simulate", "Simulation", "Interrupted"),
     "api.solving": ("odds", "Odds"),
+    "api.sweeping": ("Swept",),
     "results.bounds": ("Bounds",),
     "generators": ("generator", "Generator"),
 }

@@ -125,7 +125,7 @@ def test_an_argument_of_the_wrong_kind_is_an_input_error(call):
 
 
 def test_a_lowered_time_limit_is_for_the_whole_of_a_sweep(looks):
-    study = Study(["(k)d6"], {"k": "1..3000"}, rollin.Limits(seconds=1), None)
+    study = Study.typed(["(k)d6"], {"k": "1..3000"}, rollin.Limits(seconds=1), None)
     with pytest.raises(rollin.LimitError, match="1 seconds"):
         study.run(rollin.odds)
 

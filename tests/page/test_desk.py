@@ -24,6 +24,7 @@ USUAL = {
     "trials": "200",
     "answers": [],
     "rules": {},
+    "want": "",
     "track": "",
     "running": False,
     "pasted": "",
@@ -446,6 +447,12 @@ def test_a_sweep_sets_a_rule_of_thumb_beside_best_play():
     _, *rows = csv.reader(last("csv", source, **asked)["text"].splitlines())
     assert [list(map(float, row)) for row in rows] == [[1, 7, 3.5], [2, 14, 7]]
     assert len(last("odds", source, **asked)["charts"]["any"][0]["series"]) == 2
+
+
+def test_a_wish_leads_with_the_best_setting():
+    asked = {"settings": {"ac": "10..20:2"}, "want": "result=44%"}
+    found = figures(last("odds", "param ac = 15\nd20 >= ac", **asked))
+    assert found == {"best ac": "12", "chance": "45.000%"}
 
 
 def test_a_sweep_says_why_it_has_no_running_mean():

@@ -123,7 +123,7 @@ function follow(work: Work, change: Partial<Work> | null) {
   hushRemark();
   if (changes("rng", "seed")) withdrawSeedProblems();
   if (work.tab !== "simulate") simulation.leave();
-  if (changes("rng", "seed", "trials", "track", "running")) simulation.outdate();
+  if (changes("rng", "seed", "trials", "want", "track", "running")) simulation.outdate();
   if (!change) {
     editor.open(work.source);
     learnControls(work);
@@ -152,7 +152,7 @@ function follow(work: Work, change: Partial<Work> | null) {
     simulation.follow();
   } else if (changes("view") && panel === simulation) {
     simulation.redraw();
-  } else if (changes("tab", "view", "fractions", "everyRow")) {
+  } else if (changes("tab", "view", "fractions", "everyRow", "want")) {
     panel.refresh();
   }
 }

@@ -2,6 +2,7 @@
 
 import built from "virtual:built";
 import { byId, h } from "./dom.ts";
+import { isSweep } from "./editor/params.ts";
 import type { Offers, Problem } from "./engine/protocol.ts";
 import { problemText } from "./panels/panel.ts";
 import type { Session } from "./session.ts";
@@ -108,6 +109,7 @@ export function setUpOptions(session: Session) {
       else if (field.value !== value) field.value = String(value);
     }
     document.body.dataset.tab = work.tab;
+    document.body.classList.toggle("is-swept", Object.values(work.settings).some(isSweep));
     document.body.classList.toggle("is-lab", isLab(work.source));
     for (const tab of TABS) {
       const isOpen = tab === work.tab;

@@ -18,6 +18,8 @@ export interface Work {
   seed: string;
   trials: string;
   rules: Record<string, string>;
+  /** What is wanted of a sweep, such as "result=50%". */
+  want: string;
   track: string;
   running: boolean;
   slowly: boolean;
@@ -39,6 +41,7 @@ export const BLANK: Work = {
   seed: "",
   trials: "100,000",
   rules: {},
+  want: "",
   track: "",
   running: false,
   slowly: false,
@@ -47,7 +50,7 @@ export const BLANK: Work = {
 };
 
 export const OF_THE_ODDS = ["source", "settings", "dialect", "rules"] as const;
-const OF_A_SIMULATION = [...OF_THE_ODDS, "rng", "seed", "trials", "track", "running"];
+const OF_A_SIMULATION = [...OF_THE_ODDS, "rng", "seed", "trials", "want", "track", "running"];
 
 export function changed(work: Work, change: Partial<Work>): Work {
   const isOutdated = OF_A_SIMULATION.some((field) => field in change);

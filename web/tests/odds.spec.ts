@@ -177,3 +177,12 @@ test("an AnyDice program is one click from its odds, and its link keeps the nota
   await press(page, "Roll");
   await expect(page.locator("#roll-now")).toContainText("has only exact odds");
 });
+
+test("a sweep is tuned by what is wanted of it", async ({ loaded: page }) => {
+  const source = "param ac = 15\nparam bonus = 5\nparam dice = 1\n(dice)d20 + bonus >= ac";
+  await open(page, { source });
+  await expect(page.getByLabel("Find the setting with")).toBeHidden();
+  await open(page, { source, settings: { ac: "10..20:5", bonus: "0..1", dice: "1..2" } });
+  await page.getByLabel("Find the setting with").fill("result=31%");
+  await expect(page.locator(".headlines:visible strong")).toHaveText(["15", "0", "1", "30.000%"]);
+});

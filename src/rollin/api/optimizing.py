@@ -10,6 +10,7 @@ from rollin.api.describing import about, rules_text, what_is_seen
 from rollin.api.experiment import Experiment
 from rollin.api.games import Progress, Solving, solving
 from rollin.api.parsing import Params, Rules, Source, parse
+from rollin.api.sweepable import sweepable
 from rollin.core.facts import type_of_results
 from rollin.core.types import TRUTH
 from rollin.errors import InputError, did_you_mean
@@ -156,6 +157,7 @@ def _letters(value: AnyValue) -> list[str]:
     return sorted(filter(str.isalnum, show(value)))
 
 
+@sweepable
 def best(
     experiment: Source,
     *,

@@ -57,9 +57,8 @@ def plot_sweep(
     """A figure along the settings; or with `at_least` or `normal`, a curve for each setting."""
     from rollin.render.charts import picture, sweeps, titles
 
-    whole = (
-        [sweep.outputs_of] if sweep.outputs_of else [each.about for each in sweep.points[0].results]
-    )
+    compared = [] if sweep.outputs_of else [each.about for each in sweep.points[0].results]
+    whole = compared or [sweep.about]
     if not sweep.names:
         return plot_results([*sweep.results, *exact], at_least, (), titles.title_of(whole), normal)
     detail = Detail(view="at least" if at_least else "exactly")

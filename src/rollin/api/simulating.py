@@ -18,6 +18,7 @@ from rollin.api.parsing import Params, Rules, Source, parse
 from rollin.api.plotting import plot_results
 from rollin.api.rolling import Seed, seeded_generator
 from rollin.api.runnable import is_game, playable, runnable
+from rollin.api.sweepable import sweepable
 from rollin.core.facts import rejections
 from rollin.core.tree import find
 from rollin.errors import InputError, RollinError, RunError
@@ -93,6 +94,7 @@ class Interrupted(KeyboardInterrupt):
         self.partial = partial
 
 
+@sweepable
 def simulate(
     experiment: Source,
     trials: int | float | None = None,

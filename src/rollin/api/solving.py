@@ -17,6 +17,7 @@ from rollin.api.outputs import Outputs
 from rollin.api.parsing import Params, Rules, Source, parse
 from rollin.api.plotting import plot_results
 from rollin.api.runnable import runnable
+from rollin.api.sweepable import sweepable
 from rollin.core.nodes import Function, Program
 from rollin.errors import InputError, LimitError
 from rollin.limits import DEFAULT_LIMITS, Limits
@@ -152,6 +153,7 @@ def _as_odds(
     return Odds(**fields)
 
 
+@sweepable
 def odds(
     experiment: Source,
     *,

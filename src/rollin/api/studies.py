@@ -1,6 +1,5 @@
-"""What `sim` and `odds` run: one or more experiments, at each setting of a sweep."""
+"""What `odds`, `sim` and `best` run: one or more experiments, at each setting of a sweep."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -8,32 +7,26 @@ from functools import partial
 from itertools import product
 from math import prod
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import Any, Self
 
 from rollin.api.experiment import Experiment
 from rollin.api.outputs import Outputs, each_of
-from rollin.api.parsing import parse, syntax_of
-from rollin.api.typed import (
-    read_params,
-    read_range,
-    read_value,
-    refuse_unclear_commas,
-    split_values,
-)
+from rollin.api.parsing import Rules, Source, parse, syntax_of
+from rollin.api.typed import is_range, read_params, read_sweep
 from rollin.errors import InputError, LimitError, RollinError, RunError, UnknownSettingError
 from rollin.frontend.settings import takes_several
 from rollin.limits import Deadline, Limits
 from rollin.results.about import About, params_text
-from rollin.results.sweep import Counted, Point, Sweep
-from rollin.values import Value, read_number
+from rollin.results.ranking import standings
+from rollin.results.sweep import Counted, Point, Setting, Sweep, Wish
+from rollin.values import Value
 
-if TYPE_CHECKING:
-    from rollin.api.optimizing import Best
-    from rollin.render.game_sweep import GameSweep
+Work = Callable[[Experiment], Any]
+"""It gives odds, a simulation, named outputs of either, or a solved game."""
+Loaded = list[tuple[Experiment, set[str]]]
+"""Each experiment, with the names of the settings that it has."""
 
-T = TypeVar("T")
-
-_MOST_POINTS, _MOST_FAILURES = 10_000, 100
+MOST_SETTINGS, _MOST_FAILURES = 10_000, 100
 
 
 class Study:
@@ -41,35 +34,28 @@ class Study:
 
     def __init__(
         self,
-        sources: Sequence[str | Path],
-        settings: dict[str, str],
-        limits: Limits,
+        sources: Sequence[Source],
+        fixed: Mapping[str, Any],
+        ranges: Mapping[str, Sequence[Value]],
+        limits: Limits | None,
         dialect: str | None,
-        rules: Mapping[str, str] | None = None,
+        rules: Rules = None,
+        wishes: Sequence[Wish] = (),
         is_lenient: bool = False,
     ) -> None:
         """A lenient study leaves out a setting that fails, unless they all do."""
-
-        def is_one_value(name: str) -> bool:
-            written = (syntax_of(source, dialect, limits) for source in sources)
-            return any(takes_several(each, name) for each in written)
-
-        self.ranges: dict[str, Sequence[Value]] = {}
-        for name, text in settings.items():
-            if _is_range(text):
-                self.ranges[name] = read_range(text)[: _MOST_POINTS + 1]
-            elif (values := _listed(text)) and not is_one_value(name):
-                self.ranges[name] = values
-        if len(self.ranges) > 2:
-            raise InputError("a sweep takes one or two ranges, and no more")
-        self.size = prod(map(len, self.ranges.values()))
-        if self.size > _MOST_POINTS:
-            raise InputError(f"a sweep takes at most {_MOST_POINTS:,} settings in all")
-        self.fixed = read_params({n: t for n, t in settings.items() if n not in self.ranges})
-        self.is_lenient, self.failures = is_lenient, dict[tuple[Value, ...], RollinError]()
+        self.fixed, self.ranges, self.wishes = dict(fixed), ranges, tuple(wishes)
+        self.size = prod(map(len, ranges.values()))
+        if self.size > MOST_SETTINGS:
+            hint = "take fewer values, or longer steps, as in 20..40:5"
+            raise InputError(f"a sweep takes at most {MOST_SETTINGS:,} settings in all", hint=hint)
+        if wishes and not ranges:
+            hint = "give a param several values, as in --set ac=10..20"
+            raise InputError("there is only one setting, so none to prefer", hint=hint)
+        self.is_lenient, self.failures = is_lenient, dict[Setting, RollinError]()
         read = partial(parse, rules=rules, dialect=dialect, limits=limits)
-        for setting in product(*self.ranges.values()):
-            params = self.fixed | dict(zip(self.ranges, setting, strict=True))
+        for setting in product(*ranges.values()):
+            params = self.fixed | dict(zip(ranges, setting, strict=True))
             with self._noting_failure(setting):
                 loaded = [_load_with_those_it_has(partial(read, each), params) for each in sources]
                 break
@@ -78,35 +64,36 @@ class Study:
             if all(name in unknown for _, unknown in loaded):
                 raise error
         self.points: list[Point] = []
-        self.limits = limits
+        self.limits = loaded[0][0].limits
         self.outputs_of: About | None = None
 
-    def each(self, work: Callable[[Experiment], T]) -> Iterator[tuple[tuple[Value, ...], list[T]]]:
-        """Each setting, with what `work` gives there for each experiment."""
-        deadline = Deadline(self.limits)
-        for setting in product(*self.ranges.values()):
-            swept, found = dict(zip(self.ranges, setting, strict=True)), []
-            with self._noting_failure(setting):
-                for experiment, has in self.experiments:
-                    deadline.need()
-                    given = {name: value for name, value in swept.items() if name in has}
-                    try:
-                        found.append(work(experiment.with_params(given) if given else experiment))
-                    except RunError as error:
-                        error.message += f" (with {params_text(given)})" * bool(given)
-                        raise
-            if setting not in self.failures:
-                yield setting, found
+    @classmethod
+    def typed(
+        cls,
+        sources: Sequence[str | Path],
+        settings: Mapping[str, str],
+        limits: Limits,
+        dialect: str | None,
+        *more: Any,
+        **named: Any,
+    ) -> Self:
+        """The settings are as `--set` gives them: each a value, a range or a list."""
 
-    def game_sweep(self, solve: Callable[[Experiment], "Best"]) -> "GameSweep":
-        """One game's figures at each setting, as `solve` finds them."""
-        from rollin.render.game_sweep import GameSweep  # Only games need it.
+        def is_one_value(name: str) -> bool:
+            written = (syntax_of(source, dialect, limits) for source in sources)
+            return any(takes_several(each, name) for each in written)
 
-        points = self.each(lambda experiment: solve(experiment).summary)
-        return GameSweep(tuple(self.ranges), {at: each for at, (each,) in points})
+        ranges = {
+            name: values
+            for name, text in settings.items()
+            if (values := read_sweep(text, MOST_SETTINGS))
+            if is_range(text) or not is_one_value(name)
+        }
+        fixed = read_params({name: text for name, text in settings.items() if name not in ranges})
+        return cls(sources, fixed, ranges, limits, dialect, *more, **named)
 
     @contextmanager
-    def _noting_failure(self, setting: tuple[Value, ...]) -> Iterator[None]:
+    def _noting_failure(self, setting: Setting) -> Iterator[None]:
         try:
             yield
         except RollinError as error:
@@ -115,42 +102,83 @@ class Study:
             if is_hopeless or isinstance(error, LimitError) or not self.is_lenient:
                 raise
 
-    def run(self, work: Callable[[Experiment], Counted | Outputs[Counted]]) -> None:
-        for setting, found in self.each(work):
-            results: list[Counted] = []
-            for result, (_, has) in zip(found, self.experiments, strict=True):
-                fixed = params_text({n: v for n, v in self.fixed.items() if n in has})
-                if isinstance(result, Outputs):
-                    self.outputs_of = self.outputs_of or result.about._replace(params=fixed)
-                    results += result.values()
-                else:
-                    results.append(replace(result, about=result.about._replace(params=fixed)))
-            self.points.append(Point(setting, tuple(results)))
+    def run(
+        self,
+        here: Work,
+        there: Work | None = None,
+        progress: Callable[[int, int], None] | None = None,
+    ) -> None:
+        """`there` does the same work in another process, if the other cores may be used.
+
+        `progress` is called with the settings that are done, and with how many there are.
+        """
+        deadline, names = Deadline(self.limits), tuple(self.ranges)
+        fixed = [
+            params_text({n: v for n, v in self.fixed.items() if n in has})
+            for _, has in self.experiments
+        ]
+        at_setting = partial(_point, self.experiments, names, fixed)
+
+        def worked(setting: Setting) -> tuple[Point, About | None] | None:
+            with self._noting_failure(setting):
+                return at_setting(here, setting)
+            return None
+
+        settings = list(product(*self.ranges.values()))
+        done: Iterator[tuple[Point, About | None] | None] = map(worked, settings)
+        if there and settings[1:]:
+            from rollin.api.workers import processes_for, shared
+
+            done = shared(settings, worked, partial(at_setting, there), processes_for(self.limits))
+        for point, outputs_of in filter(None, done):
+            self.points.append(point)
+            self.outputs_of = self.outputs_of or outputs_of
+            if len(self.points) == 1 and self.wishes and not _has_words(point):
+                standings(self.sweep)  # A mistyped name is refused now, and not after a long wait.
+            if len(self.points) < self.size:
+                deadline.need()
+            if progress:
+                progress(len(self.points), self.size)
 
     @property
     def sweep(self) -> Sweep:
-        return Sweep(tuple(self.ranges), tuple(self.points), self.outputs_of)
+        return Sweep(tuple(self.ranges), tuple(self.points), self.outputs_of, self.wishes)
+
+
+def _has_words(point: Point) -> bool:
+    """Whether a later setting may give an outcome, and so a figure, that this one lacks."""
+    return not all(each.is_numeric for each in point.results)
+
+
+def _point(
+    experiments: Loaded, names: Sequence[str], fixed: Sequence[str], work: Work, setting: Setting
+) -> tuple[Point, About | None]:
+    """The results at one setting, and what they are the outputs of, if they are named outputs."""
+    results: list[Counted] = []
+    outputs_of = game = None
+    for (experiment, has), params in zip(experiments, fixed, strict=True):
+        given = {name: value for name, value in zip(names, setting, strict=True) if name in has}
+        try:
+            found = work(experiment.with_params(given) if given else experiment)
+        except (RunError, LimitError) as error:
+            error.message += f" (with {params_text(given)})" * bool(given)
+            raise
+        if hasattr(found, "summary"):
+            game = found.summary._replace(about=found.summary.about._replace(params=params))
+        elif isinstance(found, Outputs):
+            outputs_of = outputs_of or found.about._replace(params=params)
+            results += found.values()
+        else:
+            results.append(replace(found, about=found.about._replace(params=params)))
+    if names:  # A sweep keeps no setting's program, which would be most of its size.
+        results = [replace(e, program=None) if hasattr(e, "program") else e for e in results]  # type: ignore[call-arg]
+    return Point(setting, tuple(results), game), outputs_of
 
 
 def alone(found: Counted | Outputs[Counted]) -> Sweep:
     """One run's results, as a sweep over nothing."""
     about = found.about if isinstance(found, Outputs) else None
     return Sweep((), (Point((), tuple(each_of(found))),), about)
-
-
-def _is_range(text: str) -> bool:
-    return ".." in text and not re.search(r"""^['"\[]|[d{]""", text, re.I)
-
-
-def _listed(text: str) -> list[Value]:
-    """The values in `10,15,20`, `2d6,d12` or `red,blue`; none for `1,000` or `Smith, John`."""
-    refuse_unclear_commas(text)
-    parts = split_values(text) if read_number(text) is None else []
-    values = list(map(read_value, parts))
-    is_prose = " " in text and any(
-        type(each) is str and each == p for each, p in zip(values, parts, strict=True)
-    )
-    return list(dict.fromkeys(values)) if parts[1:] and not is_prose else []
 
 
 def _load_with_those_it_has(

@@ -1,10 +1,15 @@
 """Settings as a person types them: a value, a range such as `10..20`, or a list of seeds."""
 
 import re
+from collections.abc import Callable
+from fractions import Fraction
+from typing import TypeVar
 
 from rollin.errors import InputError
 from rollin.frontend.settings import DiceText
-from rollin.values import Value, read_number, read_whole
+from rollin.values import Number, Value, read_number, read_whole, simplest
+
+N = TypeVar("N", int, Number)
 
 
 def read_value(text: str) -> Value:
@@ -48,20 +53,64 @@ def read_params(settings: dict[str, str]) -> dict[str, Value]:
     return {name: read_value(text) for name, text in settings.items()}
 
 
+def read_figure(text: str) -> Number | None:
+    """A number, which may be a percentage."""
+    number = read_number(text.strip().removesuffix("%"))
+    return simplest(Fraction(number, 100)) if number and text.strip().endswith("%") else number
+
+
+def is_range(text: str) -> bool:
+    return ".." in text and not re.search(r"""^['"\[]|[d{]""", text, re.I)
+
+
+def read_sweep(text: str, most: int) -> list[Value]:
+    """The values in `10..20`, `0..1:0.25`, `10,15,20` or `2d6,d12`; none for `1,000` or `Lee, Ann`.
+
+    A range stops one past the `most`, so that the caller can refuse it.
+    """
+    if is_range(text):
+        return _stepped(text, most)
+    refuse_unclear_commas(text)
+    parts = split_values(text) if read_number(text) is None else []
+    values = list(map(read_value, parts))
+    is_prose = " " in text and any(
+        type(each) is str and each == p for each, p in zip(values, parts, strict=True)
+    )
+    return list(dict.fromkeys(values)) if parts[1:] and not is_prose else []
+
+
+def _stepped(text: str, most: int) -> list[Value]:
+    ends, colon, by = text.partition(":")
+    first, last = _ends(ends, read_figure)
+    step = read_figure(by) if colon else 1
+    if step is None or step <= 0:
+        raise InputError(f"'{by.strip()}' is not a step", hint="write one above 0, as in 20..40:2")
+    if (not colon and (last - first) % 1) or ("%" in ends and "%" not in by):
+        hint = f"write it after a colon, as in {ends.strip()}:{'5%' if '%' in ends else 0.1}"
+        raise InputError(f"'{text.strip()}' needs a step", hint=hint)
+    return [simplest(first + at * step) for at in range(min(most, (last - first) // step) + 1)]
+
+
 def read_range(text: str) -> range:
     """`A..B` with both ends included, or one whole number."""
+    first, last = _ends(text, read_whole)
+    return range(first, last + 1)
+
+
+def _ends(text: str, read: Callable[[str], N | None]) -> tuple[N, N]:
     for end in text.split(".."):
         if "," in end and not re.search(r",0\d\d", end):
             hint = "a range is two numbers with no commas, as in 10..1500; a list is 10,15,20"
             raise InputError(f"'{text.strip()}' is both a range and a list", hint=hint)
-    ends = [read_whole(end) for end in text.split("..")]
+    ends = list(map(read, written := text.split("..")))
     first, last = ends[0], ends[-1]
     if first is None or last is None or len(ends) > 2:
-        hint = "write two whole numbers, low first: 10..20"
+        hint = "write two numbers, low first: 10..20"
         raise InputError(f"'{text.strip()}' is not a range or a whole number", hint=hint)
     if first > last:
-        raise InputError(f"'{text.strip()}' is not a range", hint=f"write {last}..{first}")
-    return range(first, last + 1)
+        hint = "write " + "..".join(each.strip() for each in reversed(written))
+        raise InputError(f"'{text.strip()}' is not a range", hint=hint)
+    return first, last
 
 
 def read_seeds(text: str, most: int) -> list[int]:

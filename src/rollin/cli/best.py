@@ -12,7 +12,7 @@ from rollin.api.optimizing import Best, best
 from rollin.api.studies import Study
 from rollin.api.typed import read_value, split_values
 from rollin.cli import options
-from rollin.cli.output import Delivery, screen
+from rollin.cli.output import Delivery, run_with_progress, screen
 from rollin.cli.terminal import print_json, progress_bar
 from rollin.errors import InputError
 from rollin.limits import Limits
@@ -20,8 +20,8 @@ from rollin.methods import GAME_METHODS
 from rollin.render import layout
 from rollin.render import strategy as render
 from rollin.render.files import write_whole
-from rollin.render.game_sweep import GameSweep
 from rollin.results.about import ODDS_OF
+from rollin.results.sweep import Wish
 from rollin.values import Value
 
 
@@ -30,6 +30,7 @@ from rollin.values import Value
 @click.option("--at", metavar='"NAME=VALUE, ..."', help="Show each option in one position.")
 @options.settings
 @options.rules
+@options.wishes
 @options.dialect
 @click.option("--all", "every_rule", is_flag=True, help="List every rule.")
 @options.as_json
@@ -44,6 +45,7 @@ def command(
     at: str | None,
     settings: dict[str, str],
     rules: dict[str, str],
+    wishes: tuple[Wish, ...],
     dialect: str | None,
     every_rule: bool,
     as_json: bool,
@@ -58,16 +60,22 @@ def command(
       rollin best examples/games/pig_alone.dice
       rollin best examples/games/pig_alone.dice --at "score=0, turn=21"
       rollin best examples/games/pig_alone.dice --rule "move=hold if turn >= 20 else roll"
-      rollin best examples/games/delve.dice --set torch=8..11 --set target=25,30
+      rollin best delve.dice --set torch=8..11 --set target=24..36:2 --want result=50%
     """
     output = Delivery(False, every_rule, as_json, csv, plot)
-    study = Study(
-        [options.source_of(output.prepare(words), dialect)], settings, limits, dialect, rules
+    study = Study.typed(
+        [options.source_of(output.prepare(words), dialect)],
+        settings,
+        limits,
+        dialect,
+        rules,
+        wishes,
     )
     if study.ranges:
-        if at is not None or every_rule:
+        if at is not None or (every_rule and not wishes):
             raise InputError("--at and --all take one setting, not a range")
-        return _deliver_sweep(study.game_sweep(partial(solved, method=method)), output)
+        run_with_progress(study, solved, partial(best, method=method))
+        return output.deliver(study.sweep)
     position = None if at is None else _position(at)
     if position is not None and output.csv == "-":
         raise InputError("choose one of --at and --csv", hint="or give --csv a file")
@@ -91,22 +99,6 @@ def command(
     if plot:
         found.plot().save(plot)
     return None
-
-
-def _deliver_sweep(sweep: GameSweep, output: Delivery) -> None:
-    if output.as_json:
-        print_json(sweep.data())
-    elif output.csv == "-":
-        click.echo(sweep.csv(), nl=False)
-    else:
-        click.echo(layout.as_text(sweep.report(), screen()))
-    if output.csv and output.csv != "-":
-        write_whole(Path(output.csv), sweep.csv().encode())
-    if output.plot:
-        from rollin.render.charts import picture, sweeps, titles
-
-        title = titles.title_of([each.about for each in sweep.points.values()])
-        picture.draw(sweeps.game_sweep_charts(sweep), title).save(output.plot)
 
 
 def solved(experiment: Experiment, method: str | None = None) -> Best:

@@ -4,6 +4,7 @@ import os
 import shlex
 import subprocess
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import click
@@ -13,11 +14,12 @@ from rollin.api.outputs import Outputs
 from rollin.api.solving import TOLERANCE, Odds, odds
 from rollin.api.studies import Study
 from rollin.cli import options
-from rollin.cli.output import Delivery, report_options
+from rollin.cli.output import Delivery, report_options, run_with_progress
 from rollin.cli.terminal import notice, progress_bar
 from rollin.errors import InputError
 from rollin.limits import Limits
 from rollin.methods import ODDS_METHODS
+from rollin.results.sweep import Wish
 from rollin.solver.budget import TooLargeError
 from rollin.values import read_number, show
 
@@ -41,6 +43,7 @@ def command(
     method: str | None,
     settings: dict[str, str],
     rules: dict[str, str],
+    wishes: tuple[Wish, ...],
     dialect: str | None,
     limits: Limits,
     **reporting: Any,
@@ -61,16 +64,20 @@ def command(
     if len(rivals) >= _MOST_COMPARED:
         raise InputError(f"at most {_MOST_COMPARED} experiments can be compared")
     sources = [options.source_of(each, dialect) for each in (words, *([rival] for rival in rivals))]
-    study = Study(sources, settings, limits, dialect, rules)
+    study = Study.typed(sources, settings, limits, dialect, rules, wishes)
     options.refuse_unused_dialect(dialect, (each for each, _ in study.experiments))
     for experiment, _ in study.experiments if explain else ():
         (notice if output.as_json or output.csv == "-" else click.echo)(experiment.reading)
-    study.run(lambda experiment: solved(experiment, Fraction(most), method))
+    solving = partial(solved, tolerance=Fraction(most), method=method)
+    run_with_progress(study, solving, partial(solving, is_quiet=True))
     output.deliver(study.sweep)
 
 
 def solved(
-    experiment: Experiment, tolerance: Fraction = TOLERANCE, method: str | None = None
+    experiment: Experiment,
+    tolerance: Fraction = TOLERANCE,
+    method: str | None = None,
+    is_quiet: bool = False,
 ) -> Odds | Outputs[Odds]:
     try:
         with progress_bar("steps") as advance:
@@ -78,7 +85,7 @@ def solved(
                 experiment,
                 tolerance=tolerance,
                 method=method,
-                progress=lambda done: advance(done, None),
+                progress=None if is_quiet else lambda done: advance(done, None),
             )
     except TooLargeError as error:
         raise error.estimated_by(_sim_command(experiment)) from None

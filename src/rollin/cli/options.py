@@ -111,6 +111,12 @@ def _read_limits(_ctx: click.Context, _param: click.Parameter, texts: Sequence[s
     return Limits(**changed)
 
 
+def _read_wishes(_ctx: click.Context, _param: click.Parameter, texts: Sequence[str]) -> object:
+    from rollin.api.wishes import read_wishes  # A plain roll should not wait for this to load.
+
+    return read_wishes(texts)
+
+
 def refuse_unused_dialect(dialect: str | None, experiments: Iterable[Experiment]) -> None:
     name = dialect_named(dialect).name
     if name != "default" and name not in {each.dialect for each in experiments}:
@@ -177,6 +183,14 @@ rules = click.option(
     multiple=True,
     callback=lambda _ctx, _param, texts: _pairs(texts, "--rule"),
     help="Make a game's `choose NAME` by a rule of thumb.",
+)
+wishes = click.option(
+    "--want",
+    "wishes",
+    metavar="NAME=FIGURE",
+    multiple=True,
+    callback=_read_wishes,
+    help="Rank a sweep by `result` or an output: 50%, 8..10, max or min.",
 )
 track = click.option("--track", metavar="NAME", help="Follow a variable, pass by pass of its loop.")
 dialect = click.option(

@@ -10,14 +10,16 @@ from typing import Any
 import click
 
 from rollin.api.plotting import plot_sweep
+from rollin.api.studies import Study, Work
 from rollin.cli import options
-from rollin.cli.terminal import notice, print_json
+from rollin.cli.terminal import notice, print_json, progress_bar
 from rollin.errors import InputError
 from rollin.render import data, layout
 from rollin.render.files import write_whole
 from rollin.render.odds import Detail, cut_offs
 from rollin.render.report import how_played, report_on
 from rollin.render.sample import provenance
+from rollin.render.sweep_data import sweep_csv, sweep_data
 from rollin.results.distribution import Distribution
 from rollin.results.sample import Sample
 from rollin.results.sweep import Sweep
@@ -40,6 +42,7 @@ def report_options(command: options.F) -> options.F:
         click.option("--fractions", is_flag=True, help="Show exact chances as fractions."),
         options.dialect,
         options.rules,
+        options.wishes,
         options.settings,
     ):
         command = option(command)
@@ -78,7 +81,7 @@ class Delivery:
         if self.as_json:
             print_json(self._data(sweep, exact))
         elif self.csv == "-":
-            click.echo(data.as_csv(sweep, exact), nl=False)
+            click.echo(_csv(sweep, exact), nl=False)
             for note in _what_csv_leaves_out(sweep):
                 notice(note)
         else:
@@ -90,19 +93,23 @@ class Delivery:
         for note in sweep.outputs_of.notices if sweep.outputs_of else ():
             notice(note)
         if self.csv and self.csv != "-":
-            write_whole(Path(self.csv), data.as_csv(sweep, exact).encode())
+            write_whole(Path(self.csv), _csv(sweep, exact).encode())
         if self.plot:
             plot_sweep(sweep, exact, self.at_least, self.normal).save(self.plot)
 
     def _data(self, sweep: Sweep, exact: Sequence[Distribution]) -> Any:
         results = sweep.points[0].results
         if sweep.names:
-            return data.sweep_data(sweep)
+            return sweep_data(sweep)
         if sweep.outputs_of:
             return data.outputs_data(sweep.outputs_of, results, exact)
         if exact and isinstance(results[0], Sample):
             return data.fit_data(results[0], exact[0])
         return data.comparison_data(results)
+
+
+def _csv(sweep: Sweep, exact: Sequence[Distribution]) -> str:
+    return sweep_csv(sweep) if sweep.names else data.as_csv(sweep, exact)
 
 
 def _what_csv_leaves_out(sweep: Sweep) -> list[str]:
@@ -113,3 +120,11 @@ def _what_csv_leaves_out(sweep: Sweep) -> list[str]:
 def screen() -> layout.Screen:
     unicode = bool("█▏".encode(sys.stdout.encoding, "ignore"))
     return layout.Screen(max(20, shutil.get_terminal_size((100, 24)).columns), unicode)
+
+
+def run_with_progress(study: Study, alone: Work, swept: Work) -> None:
+    """One setting shows its own progress. A sweep counts its settings, and uses every core."""
+    if not study.ranges:
+        return study.run(alone)
+    with progress_bar("settings") as advance:
+        return study.run(swept, swept, advance)

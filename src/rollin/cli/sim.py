@@ -5,14 +5,14 @@ import os
 import signal
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Any
 
 import click
 
-from rollin.api.experiment import Experiment
-from rollin.api.outputs import Outputs, each_of
+from rollin.api.outputs import each_of
 from rollin.api.rolling import seeded_generator
-from rollin.api.simulating import TRIALS, Interrupted, Simulation, simulate
+from rollin.api.simulating import TRIALS, Interrupted, simulate
 from rollin.api.studies import Study, alone
 from rollin.cli import options
 from rollin.cli.output import Delivery, report_options
@@ -21,6 +21,7 @@ from rollin.errors import InputError
 from rollin.generators import Xoshiro
 from rollin.limits import Limits
 from rollin.results.distribution import Distribution
+from rollin.results.sweep import Wish
 
 
 @click.command("sim", cls=options.Unquoted)
@@ -57,6 +58,7 @@ def command(
     running: bool,
     settings: dict[str, str],
     rules: dict[str, str],
+    wishes: tuple[Wish, ...],
     dialect: str | None,
     limits: Limits,
     **reporting: Any,
@@ -69,8 +71,13 @@ def command(
       rollin sim Rollin9 --vs-exact
     """
     output = Delivery(**reporting)
-    study = Study(
-        [options.source_of(output.prepare(words), dialect)], settings, limits, dialect, rules
+    study = Study.typed(
+        [options.source_of(output.prepare(words), dialect)],
+        settings,
+        limits,
+        dialect,
+        rules,
+        wishes,
     )
     experiment, _ = study.experiments[0]
     options.refuse_unused_dialect(dialect, [experiment])
@@ -100,25 +107,23 @@ def command(
         if not isinstance(generator, Xoshiro) and (scheduler or (workers or 1) > 1):
             notice(f"note: {generator.name} is one sequence of dice, so it runs here on one core")
 
-        def simulated(each: Experiment) -> Simulation | Outputs[Simulation]:
-            before, points = len(study.points) * trials, study.size
-            return simulate(
-                each,
-                trials,
-                seed=generator.seed,
-                rng=generator.name,
-                track=track,
-                running=running,
-                workers=workers,
-                executor=executor,
-                progress=lambda done, _trials: advance(before + done, points * trials),
-            )
-
+        simulated = partial(
+            simulate, trials=trials, seed=generator.seed, rng=generator.name, workers=workers
+        )
         try:
             with progress_bar("trials") as advance, _answering_ctrl_c():
-                study.run(simulated)
-        except Interrupted as stopped:
-            if not study.ranges:
+                here = partial(
+                    simulated,
+                    track=track,
+                    running=running,
+                    executor=executor,
+                    progress=lambda done, _: advance(
+                        len(study.points) * trials + done, study.size * trials
+                    ),
+                )
+                study.run(here, None if workers else simulated)
+        except KeyboardInterrupt as stopped:
+            if not study.ranges and isinstance(stopped, Interrupted):
                 output.deliver(alone(stopped.partial), exact)
             elif study.points:
                 output.deliver(study.sweep)

@@ -2,26 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import starmap
 
 from rollin.api.describing import about
 from rollin.api.optimizing import Best
 from rollin.errors import printable
-from rollin.page.charts import charts_for, drawable, game_charts
+from rollin.page.charts import charts_for, game_charts
 from rollin.page.headlines import Headline, game_headlines, headlines, quantile_table
 from rollin.page.protocol import AnswerData, Charts
 from rollin.page.wording import blocks, reworded_lines
-from rollin.render.charts.sweeps import game_sweep_charts
 from rollin.render.data import as_csv
-from rollin.render.game_sweep import GameSweep
+from rollin.render.gauges import level_text, value_text
 from rollin.render.layout import Aside, Report, Table
 from rollin.render.odds import Detail
 from rollin.render.outputs import chances_in
 from rollin.render.report import report_on
 from rollin.render.strategy import MOST_FOR_RULES
+from rollin.render.sweep_data import sweep_csv
 from rollin.results.about import About, params_text
 from rollin.results.distribution import Distribution
+from rollin.results.ranking import standings
 from rollin.results.strategy import MOST_LISTED
-from rollin.results.sweep import Point, Sweep, is_true_or_false
+from rollin.results.sweep import Sweep, is_true_or_false
 from rollin.values import Value
 
 _NO_PICTURE = "this cannot be drawn, since its positions fit neither a grid nor a threshold."
@@ -29,24 +31,38 @@ _IN_THE_CSV = " The CSV file has the best option in each position."
 
 
 def on_results(sweep: Sweep, detail: Detail, exact: Sequence[Distribution] = ()) -> AnswerData:
-    whole, first = sweep.outputs_of or sweep.results[0].about, sweep.results[0]
+    whole = sweep.about
     report = [block for block in report_on(sweep, detail, exact) if block != whole.heading]
     report, charts = [*whole.notices, *report], charts_for(sweep, detail, exact)
     if sweep.names:
         if detail.view != "exactly" and detail.view in charts and not detail.every_row:
             report = _by_setting(sweep, detail) + report
-        return laid_out(whole, [], charts, report)
-    is_one = not sweep.results[1:]
+        return laid_out(whole, _best_setting(sweep, detail), charts, report)
+    first, is_one = sweep.results[0], not sweep.results[1:]
     if is_one and first.values and first.is_numeric and not is_true_or_false(first):
         report.insert(0, quantile_table(first))
     return laid_out(whole, headlines(sweep.results, detail), charts, report)
+
+
+def _best_setting(sweep: Sweep, detail: Detail) -> list[Headline]:
+    if not sweep.wishes or not (found := standings(sweep)).order:
+        return []
+    at, is_ranked = found.order[0], not all(each.is_range for each in sweep.wishes)
+    word = "best" if is_ranked else "first fitting"
+    doubt = "others may be as good" * bool(found.too_close)
+    params = zip(sweep.names, map(value_text, at), strict=True)
+    figures = {each.name: level_text(each, at, detail) for each in found.gauges}
+    return [
+        *(Headline(f"{word} {name}", text, doubt) for name, text in params),
+        *starmap(Headline, figures.items()),
+    ]
 
 
 def _by_setting(sweep: Sweep, detail: Detail) -> Report:
     """The chance of at least, or at most, each result, with a column for each setting."""
     columns = [
         (f"{each.about.title}, " * bool(results[1:]) + params_text(setting), each)
-        for at, results in sweep.points
+        for at, results, _ in sweep.points
         for setting in [dict(zip(sweep.names, at, strict=True))]
         for each in results
         if each.values and each.is_numeric and not is_true_or_false(each)
@@ -77,11 +93,6 @@ def on_game(game: Best, detail: Detail, draws_all: bool) -> AnswerData:
     }
 
 
-def on_game_sweep(sweep: GameSweep) -> AnswerData:
-    whole = next(iter(sweep.points.values())).about._replace(params="")
-    return laid_out(whole, [], {"any": drawable(game_sweep_charts(sweep))}, sweep.report())
-
-
 def laid_out(
     whole: About, figures: Sequence[Headline], charts: Charts, report: Report
 ) -> AnswerData:
@@ -98,5 +109,6 @@ def laid_out(
 
 def csv_of(sweep: Sweep, fixed: dict[str, Value], exact: Sequence[Distribution] = ()) -> str:
     """Each param that was set has a column, so that the file says what it is of."""
-    points = (Point((*fixed.values(), *settings), results) for settings, results in sweep.points)
-    return as_csv(sweep._replace(names=(*fixed, *sweep.names), points=tuple(points)), exact)
+    points = (each._replace(settings=(*fixed.values(), *each.settings)) for each in sweep.points)
+    whole = sweep._replace(names=(*fixed, *sweep.names), points=tuple(points))
+    return sweep_csv(whole) if sweep.names else as_csv(whole, exact)

@@ -26,7 +26,7 @@ def charts_for(sweep: Sweep, detail: Detail, exact: Sequence[Distribution] = ())
     has_views = (len(sweep.results) <= _MOST_WITH_VIEWS or is_overlaid) and any(
         each.is_numeric and not is_true_or_false(each) for each in results
     )
-    views = VIEWS if isinstance(results[0], Sample) else [detail.view]
+    views = VIEWS if any(isinstance(each, Sample) for each in results[:1]) else [detail.view]
     charts: Charts = {}
     for view in views if has_views else [None]:
         own = detail._replace(view=view or "exactly")

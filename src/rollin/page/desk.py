@@ -18,6 +18,7 @@ from rollin.api.runnable import is_game, runnable
 from rollin.api.simulating import Simulation, simulate
 from rollin.api.solving import Odds, odds, odds_within
 from rollin.api.studies import Study, alone
+from rollin.api.wishes import read_wishes
 from rollin.errors import InputError, RollinError
 from rollin.grading.running.notebooks import code_of_notebook
 from rollin.limits import Limits
@@ -30,7 +31,6 @@ from rollin.page.rolling import rolled
 from rollin.page.saving import Controls, dice_file
 from rollin.page.unasked import small_budget
 from rollin.page.wording import offering_longer, reworded, reworded_verdict, rule_at_fault
-from rollin.render.game_sweep import GameSweep
 from rollin.render.odds import Detail
 from rollin.render.strategy import strategy_csv
 from rollin.results.about import About, params_text
@@ -165,23 +165,20 @@ class Desk:
     def _show_odds(self, request: RequestData, study: Study) -> None:
         if game := self._game(study):
             self._send(answers.on_game(game, _detail(request), request["drawsAll"]))
-        elif compared := self._beside_best_play(request, study):
-            self._send(answers.on_game_sweep(compared))
         else:
-            self._send(_answer(request, study := self._odds(request, study), study.sweep))
+            study = self._odds(request, study)
+            self._send(_answer(request, study, _wanted(request, study.sweep)))
 
     def _csv(self, request: RequestData, study: Study) -> str:
         if game := self._game(study):
             return strategy_csv(game, study.fixed)
-        if compared := self._beside_best_play(request, study):
-            return compared.csv()
-        return answers.csv_of(self._odds(request, study).sweep, study.fixed)
+        return answers.csv_of(_wanted(request, self._odds(request, study).sweep), study.fixed)
 
     def _odds(self, request: RequestData, study: Study) -> Study:
         """This study once it has been run, or an earlier one of the same question."""
         if not self._solved or self._solved[0] != (_question(request), study.limits):
             try:
-                study.run(self._solve)
+                study.run(partial(self._solve, bool(study.ranges)))
                 self._solved = (_question(request), study.limits), study
             except RollinError as error:
                 self._solved = (_question(request), study.limits), error
@@ -195,15 +192,11 @@ class Desk:
         is_alone = is_game(experiment) and not study.ranges
         return best(experiment, progress=self._pause) if is_alone else None
 
-    def _beside_best_play(self, request: RequestData, study: Study) -> GameSweep | None:
-        """In a sweep with a rule of thumb, the rule's figures and the best ones at each setting."""
-        if not (study.ranges and request["rules"]):
-            return None
-        return study.game_sweep(lambda experiment: best(experiment, progress=self._pause))
-
-    def _solve(self, experiment: Experiment) -> Odds | Outputs[Odds]:
+    def _solve(self, is_swept: bool, experiment: Experiment) -> Odds | Outputs[Odds] | Best:
+        """A game that is swept has its figures with best play, and by any rule of thumb."""
         self._pause()
-        return odds(experiment, progress=self._pause)
+        solve = best if is_swept and is_game(experiment) else odds
+        return solve(experiment, progress=self._pause)
 
     def _exact_if_small(self, request: RequestData, study: Study) -> list[Distribution]:
         """These are kept apart from the odds, since more work may give more of those."""
@@ -230,7 +223,7 @@ class Desk:
         notes = [_ONE_SETTING] if study.ranges and is_over_time else []
 
         def show(sweep: Sweep, *progress: str) -> None:
-            first = sweep.results[0]
+            first, sweep = sweep.results[0], _wanted(request, sweep)
             if isinstance(first, Sample) and first.trials:
                 answer = _answer(request, study, sweep, exact, *progress, *notes)
                 csv = answers.csv_of(sweep, study.fixed, exact)
@@ -286,6 +279,11 @@ def _answer(
     return answer | {"report": [*lead, *failures, *answer["report"]]}
 
 
+def _wanted(request: RequestData, sweep: Sweep) -> Sweep:
+    """A wish only ranks what has been found, so a new one needs no new odds."""
+    return sweep._replace(wishes=read_wishes(request["want"])) if sweep.names else sweep
+
+
 def _plain(part: Any) -> Any:
     """A named tuple's fields that are None are left out, which halves what a chart sends."""
     if hasattr(part, "_asdict"):
@@ -310,7 +308,7 @@ def _limits(request: RequestData) -> Limits:
 
 def _study(request: RequestData, limits: Limits) -> Study:
     source, settings, dialect, rules = _question(request)
-    return Study([source], settings, limits, dialect, rules, is_lenient=True)
+    return Study.typed([source], settings, limits, dialect, rules, is_lenient=True)
 
 
 def _question(request: RequestData) -> tuple[Any, ...]:

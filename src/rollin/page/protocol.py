@@ -51,6 +51,7 @@ class RequestData(TypedDict):
     seed: str
     trials: str
     rules: dict[str, str]
+    want: str
     track: str
     running: bool
     answers: list[str]

@@ -69,7 +69,7 @@ def dice_file(source: str, controls: Controls, limits: Limits) -> tuple[str, str
         for word in lines.keys() & syntax.settings.keys():
             edits.append(_Edit("", syntax.settings[word].place, lines.pop(word)))
         edits += _comment_edits(syntax) if lines else ()
-        fixed = Study([source], settings, limits, dialect).fixed
+        fixed = Study.typed([source], settings, limits, dialect).fixed
         edits += _param_edits(syntax, fixed, limits)
         edits += _ask_edits(syntax, fixed, limits)
     text = _edited(source, edits).removesuffix("\n") + "\n"

@@ -136,19 +136,6 @@ def comparison_data(results: Sequence[Counted]) -> dict[str, Any]:
     return as_data(results[0]) | {"vs": list(map(as_data, results[1:])), "contests": contests}
 
 
-def sweep_data(sweep: Sweep) -> dict[str, Any]:
-    points = [
-        {"params": dict(zip(sweep.names, map(json_value, settings), strict=True))}
-        | (
-            outputs_data(sweep.outputs_of, results)
-            if sweep.outputs_of
-            else comparison_data(results)
-        )
-        for settings, results in sweep.points
-    ]
-    return {"format": JSON_FORMAT, "sweep": points}
-
-
 def _with_summaries(result: Counted) -> list[dict[str, AnyValue]]:
     """The outcomes, each with the figures of `_SUMMARIES` that it has."""
     outcomes = _outcomes(result)
@@ -179,7 +166,7 @@ def as_csv(sweep: Sweep, exact: Sequence[Distribution] = ()) -> str:
     several = bool(sweep.outputs_of) or len(sweep.points[0].results) > 1
     led = [
         ([*settings, *[printable(result.about.title)] * several], outcome, odds)
-        for settings, results in sweep.points
+        for settings, results, _ in sweep.points
         for result, odds in zip_longest(results, exact)
         for outcome in _with_summaries(result)
     ]

@@ -15,7 +15,7 @@ from rollin.results.sweep import Point, Sweep
 def report_on(sweep: Sweep, detail: Detail, exact: Sequence[Distribution] = ()) -> Report:
     """`exact` holds the odds to set beside a simulation's counts."""
     results = sweep.points[0].results
-    if sweep.names and detail.every_row:
+    if sweep.names and detail.every_row and results and not sweep.wishes:
         return [block for point in sweep.points for block in _in_full(sweep, point, detail)]
     if sweep.names:
         return sweep_report(sweep, detail) + how_played(sweep)
@@ -30,8 +30,8 @@ def report_on(sweep: Sweep, detail: Detail, exact: Sequence[Distribution] = ()) 
 
 
 def how_played(sweep: Sweep) -> Report:
-    abouts = [sweep.outputs_of, *(each.about for each in sweep.results)]
-    return list(dict.fromkeys(each.play for each in abouts if each and each.play))
+    abouts = [sweep.about, *(each.about for each in sweep.results)]
+    return list(dict.fromkeys(each.play for each in abouts if each.play))
 
 
 def _in_full(sweep: Sweep, point: Point, detail: Detail) -> Report:

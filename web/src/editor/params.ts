@@ -159,6 +159,6 @@ function around(text: string, written: string): string {
   return `${first}..${middle + SWEEP_REACH}`;
 }
 
-function isSweep(text: string): boolean {
+export function isSweep(text: string): boolean {
   return /\.\.|,(?!\d{3}\b)/.test(text);
 }

@@ -16,6 +16,7 @@ export interface Request {
   seed: string;
   trials: string;
   rules: Record<string, string>;
+  want: string;
   track: string;
   running: boolean;
   answers: string[];

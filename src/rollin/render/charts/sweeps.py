@@ -5,14 +5,13 @@ from typing import TypeAlias
 
 from rollin.render.charts.chances import MOST_SERIES, charts_of
 from rollin.render.charts.model import Axis, Cell, Chart, Heat, Mark, Plot, Series, mark_of
-from rollin.render.game_sweep import GameSweep, cell
-from rollin.render.numbers import short
+from rollin.render.gauges import level_text, setting_text, value_text
 from rollin.render.odds import Detail
-from rollin.render.sweep import Measure, by_kind, measures, series
-from rollin.results.bounds import as_float
-from rollin.results.sample import Sample
-from rollin.results.sweep import Counted, Sweep, is_true_or_false
-from rollin.values import Value, is_number, show
+from rollin.results.bounds import Bounds, as_float
+from rollin.results.gauges import BEST_PLAY, Gauge, gauges_of
+from rollin.results.ranking import standings
+from rollin.results.sweep import Setting, Sweep, is_true_or_false
+from rollin.values import Value, is_number
 
 Line: TypeAlias = Mapping[tuple[Value, ...], Mark]
 """A figure at each setting. Its `x` and its label are not filled in yet."""
@@ -21,56 +20,46 @@ _MOST_GRIDS = 6
 
 
 def sweep_charts(sweep: Sweep, detail: Detail) -> list[Chart]:
-    charts = []
-    for part in by_kind(sweep):
-        figures, lines = measures(part), dict[str, dict[tuple[Value, ...], Mark]]()
-        for settings, results in part.points:
-            titles = [each.about.title for each in results]
-            for at, result in enumerate(results):
-                title = titles[at] + "'" * titles[:at].count(titles[at])
-                for measure in figures:
-                    words = [title] * bool(results[1:] or part.outputs_of) + [measure.name] * bool(
-                        figures[1:]
-                    )
-                    lines.setdefault(", ".join(words), {})[settings] = _measured(
-                        measure, result, detail
-                    )
-        is_chance = figures[0].outcome is not None
-        title = ("chance" if is_chance else "mean") + ", with 95% intervals" * isinstance(
-            part.results[0], Sample
-        )
-        charts += _drawn(sweep.names, lines, Axis(title, "percent" if is_chance else "linear"))
-    return charts
+    """Like figures share a chart. Past two params, the others stay as in the best setting."""
+    ranked = standings(sweep).order if sweep.wishes else []
+    held = next(iter(ranked), sweep.points[0].settings)[2:]
+    alike: dict[Axis, dict[str, Line]] = {}
+    for gauge in gauges_of(sweep):
+        line = {at[:2]: _mark(gauge, at, detail) for at in gauge.levels if at[2:] == held}
+        title = gauge.words if gauge.play else "chance" if gauge.is_chance else "mean"
+        title += ", with 95% intervals" * any(each.interval for each in gauge.levels.values())
+        outcome = gauge.measure * gauge.measure.startswith("chance of")
+        name = "best play" if gauge.play == BEST_PLAY else gauge.play
+        name = name or ", ".join(filter(None, [gauge.title, outcome]))
+        name = ", ".join(filter(None, [name, setting_text(sweep.names[2:], held)]))
+        if line:
+            alike.setdefault(Axis(title, "percent" if gauge.is_chance else "linear"), {})[name] = (
+                line
+            )
+    return [
+        chart for axis, lines in alike.items() for chart in _drawn(sweep.names[:2], lines, axis)
+    ]
 
 
 def overlaid(sweep: Sweep, detail: Detail, normal: bool = False) -> list[Chart]:
     """The chance of each result, with a line for each setting."""
     named = [
-        (", ".join(filter(None, [f"{sweep.names[0]}={show(setting)}", name])), result)
-        for name, line in series(sweep).items()
-        for setting, result in line
+        (
+            ", ".join([*settings, *[result.about.title] * bool(results[1:] or sweep.outputs_of)]),
+            result,
+        )
+        for at, results, _ in sweep.points
+        for settings in [[f"{n}={value_text(e)}" for n, e in zip(sweep.names, at, strict=True)]]
+        for result in results
         if result.is_numeric and not is_true_or_false(result)
     ]
     return charts_of(named, detail, normal) if named else []
 
 
-def game_sweep_charts(sweep: GameSweep) -> list[Chart]:
-    """Best play and a rule of thumb share a chart for each figure."""
-    alike: dict[Axis, dict[str, Line]] = {}
-    for name, figures in sweep.figures().items():
-        first = next(iter(figures.values()))
-        axis = Axis(first.words.removeprefix("the "), "percent" if first.is_chance else "linear")
-        line = {at: mark_of(0, each.bounds, "", cell(each)) for at, each in figures.items()}
-        alike.setdefault(axis, {})["best play" if name == axis.title else "by the rule"] = line
-    return [chart for axis, lines in alike.items() for chart in _drawn(sweep.names, lines, axis)]
-
-
-def _measured(measure: Measure, result: Counted, detail: Detail) -> Mark:
-    mark = mark_of(0, measure.of(result), "", measure.text(result, detail))
-    if isinstance(result, Sample):
-        low, high = measure.interval(result)
-        return mark._replace(low=low, high=high)
-    return mark
+def _mark(gauge: Gauge, at: Setting, detail: Detail) -> Mark:
+    bounds, interval = gauge.levels[at]
+    mark = mark_of(0, bounds or Bounds(), "", level_text(gauge, at, detail))
+    return mark._replace(low=interval[0], high=interval[1]) if interval else mark
 
 
 def _drawn(names: Sequence[str], lines: Mapping[str, Line], y: Axis) -> list[Chart]:
@@ -89,7 +78,7 @@ def _drawn(names: Sequence[str], lines: Mapping[str, Line], y: Axis) -> list[Cha
         Series(
             name,
             "line" if is_scale else "dots",
-            [m._replace(x=xs[at], label=short(at)) for (at,), m in line.items()],
+            [m._replace(x=xs[at], label=value_text(at)) for (at,), m in line.items()],
             colour,
         )
         for colour, (name, line) in enumerate(list(lines.items())[:MOST_SERIES])
@@ -99,7 +88,7 @@ def _drawn(names: Sequence[str], lines: Mapping[str, Line], y: Axis) -> list[Cha
         f"Only the first {MOST_SERIES} lines are drawn.": len(lines) > MOST_SERIES,
         "A bar is a proven range, and a triangle is 'at least'.": any(m.y is None for m in marks),
     }
-    x = Axis(names[0], labels=[] if is_scale else list(map(short, settings)))
+    x = Axis(names[0], labels=[] if is_scale else list(map(value_text, settings)))
     return [Plot(x, y, drawn, " ".join(note for note, holds in notes.items() if holds))]
 
 
@@ -110,7 +99,7 @@ def _grid(names: Sequence[str], line: Line, measure: Axis, note: str) -> Heat:
     )
     cells = [Cell(firsts[a], seconds[b], mark.y, mark.text) for (a, b), mark in line.items()]
     down, across = (
-        Axis(name, labels=list(map(short, each)))
+        Axis(name, labels=list(map(value_text, each)))
         for name, each in zip(names, (firsts, seconds), strict=True)
     )
     return Heat(down, across, measure, cells, note)
