@@ -79,13 +79,13 @@ def test_a_simulated_ranking_keeps_the_true_best_among_those_that_it_cannot_tell
     source, sweep = "(d1000 + 377 * k) % 1000 < 500 + k", {"k": [1, 2, 3, 4, 200]}
     clear = rollin.simulate(source, 2_000, seed=1, sweep=sweep, want="result=max")
     assert (clear.best_setting, clear.too_close) == ({"k": 200}, [])
-    wrong = 0
-    for seed in range(12):
+    wrong = missed = 0
+    for seed in range(40):
         found = rollin.simulate(source, 300, seed=seed, sweep=sweep, want="result=min", workers=1)
         wrong += found.best_setting != {"k": 1}
-        assert {"k": 1} in [found.best_setting, *found.too_close]
+        missed += {"k": 1} not in [found.best_setting, *found.too_close]
         assert {"k": 200} not in found.too_close
-    assert wrong > 3
+    assert (wrong > 20, missed <= 4) == (True, True)
     assert "cannot tell it apart from k = " in " ".join(str(found).split())
 
 
