@@ -44,7 +44,28 @@ def keeping(faces):
     return f"hand = 7d{{{faces}}}\nfor t in 1..2:\n  {throw}\nmaximize matches(hand)"
 
 
+def fight(is_passed, ending):
+    """Two weapons against an ogre, with the rule of an attack written once or once for each."""
+    rule = (
+        "def {0}(bonus{1}):\n  natural = d20\n"
+        "  return {2} + {2} if natural == 20 else {2} if natural + bonus >= 15 else 0\n"
+    )
+    if is_passed:
+        rules = rule.format("attack", ", damage()", "damage()")
+        return rules + ending.format("attack(7, 2d6 + d4)", "attack(4, d12 + 6)")
+    rules = rule.format("sword", "", "(2d6 + d4)") + rule.format("axe", "", "(d12 + 6)")
+    return rules + ending.format("sword(7)", "axe(4)")
+
+
+ROUNDS = "hp = 300; n = 0\nwhile hp > 0:\n  hp -= {} + {}; n += 1\nresult n"
+PICKING = (
+    "hp = 300\nfor n in 1..40:\n  choose w in 0..1\n  hp = max(0, hp - ({} if w else {}))\n"
+    "maximize hp == 0"
+)
+
 TWINS = {
+    "A roll as an argument": (fight(True, ROUNDS), fight(False, ROUNDS)),
+    "A roll as an argument, in a game": (fight(True, PICKING), fight(False, PICKING)),
     "`s += m; s += d6`": (endless("s += m; s += d6"), endless()),
     "`s = add(s)`": (endless("s = add(s)"), endless()),
     "`s = s + 1 if m > 0 else s - 1`": (endless("s = s + 1 if m > 0 else s - 1"), endless()),

@@ -7,6 +7,12 @@ from typing import NamedTuple, Self
 _EXCERPT_REACH = 60
 
 
+class UsedName(str):
+    """The name of a file that a `use` line brought in. A line's number alone would mislead."""
+
+    __slots__ = ()
+
+
 class Place(NamedTuple):
     """A stretch of an experiment's source."""
 
@@ -24,6 +30,12 @@ class Place(NamedTuple):
     @property
     def line(self) -> int:
         return self.source.count("\n", 0, self.start) + 1
+
+    @property
+    def where(self) -> str:
+        """Its line in words, with the file if that is not the experiment's own."""
+        file = f" of {printable(self.file)}" if isinstance(self.file, UsedName) else ""
+        return f"line {self.line}{file}"
 
     def through(self, last: "Place") -> "Place":
         """The stretch from here to the end of a later one."""
@@ -58,10 +70,16 @@ class RollinError(Exception):
         self.place = place
         self.hint = hint
         self.calls: list[Place] = []
+        self.others: list[Place] = []
 
     def at(self, place: Place) -> Self:
         """This error, placed here unless it already knows a closer place."""
         self.place = self.place or place
+        return self
+
+    def beside(self, *others: Place) -> Self:
+        """This error, with more places that have a part in it."""
+        self.others += others
         return self
 
     def called_from(self, call: Place) -> Self:
@@ -72,8 +90,11 @@ class RollinError(Exception):
     def _chain_of_calls(self) -> list[str]:
         calls = (self.place.with_callers()[1:] if self.place else []) + self.calls
         runs = [(call, len(list(run))) for call, run in groupby(calls)]
+        spans_files = any(each and isinstance(each.file, UsedName) for each in (self.place, *calls))
         lines = [
-            f"  called from line {call.line}: {printable(call.text[:_EXCERPT_REACH])}"
+            "  called from "
+            + (f"{printable(call.file)}, " if spans_files and call.file else "")
+            + f"line {call.line}: {printable(call.text[:_EXCERPT_REACH])}"
             + f" ({times:,} times)" * (times > 1)
             for call, times in (runs if len(runs) < 8 else runs[:4] + runs[-2:])
         ]
@@ -82,7 +103,7 @@ class RollinError(Exception):
         return lines
 
     def __str__(self) -> str:
-        excerpt = self.place.excerpt() if self.place else []
+        excerpt = [line for each in (self.place, *self.others) if each for line in each.excerpt()]
         hint = [f"hint: {printable(self.hint)}"] if self.hint else []
         return "\n".join([printable(self.message), *excerpt, *self._chain_of_calls(), *hint])
 

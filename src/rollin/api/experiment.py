@@ -11,9 +11,11 @@ from rollin.core.nodes import Program
 from rollin.errors import InputError, LimitError, RollinError, SourceError
 from rollin.frontend.pipeline import to_core, with_options
 from rollin.frontend.settings import read_settings
+from rollin.frontend.uses import linked
 from rollin.generators import known_name
 from rollin.limits import DEFAULT_LIMITS, Limits, check_limits
 from rollin.syntax.dialects import ANYDICE, dialect_named
+from rollin.syntax.files import Fetch, UsedFile, on_record
 from rollin.syntax.statements import Syntax, read_syntax
 from rollin.values import AnyValue, read_whole
 
@@ -40,8 +42,9 @@ class Experiment:
     """The variable that its runs follow over time."""
 
     def __reduce__(self) -> tuple[object, ...]:
-        """Another process reads the source again."""
-        return read_experiment, (
+        """Another process reads the source again, and the used files' text as it was."""
+        return read_again, (
+            self.syntax.used,
             self.source,
             self.name,
             self.dialect,
@@ -106,7 +109,7 @@ class Experiment:
         if name is None or name == self.tracked:
             return self
         written = self.source, self.name, self.dialect, self.limits
-        return read_experiment(*written, self.params, self.rules, name or " ")
+        return read_again(self.syntax.used, *written, self.params, self.rules, name or " ")
 
     def with_params(self, params: Mapping[str, object]) -> "Experiment":
         """This experiment with more values given, or given anew."""
@@ -118,7 +121,8 @@ class Experiment:
         return replace(self, params=MappingProxyType(settings), checked=program)
 
 
-def read_experiment(
+def read_again(
+    used: tuple[UsedFile, ...],
     text: str,
     name: str | None,
     dialect: str | None,
@@ -127,9 +131,23 @@ def read_experiment(
     rules: Mapping[str, str],
     tracked: str | None = None,
 ) -> Experiment:
+    """Reads an experiment's source once more, with the files that it used and no others."""
+    return read_experiment(text, name, dialect, limits, params, rules, tracked, on_record(used))
+
+
+def read_experiment(
+    text: str,
+    name: str | None,
+    dialect: str | None,
+    limits: Limits,
+    params: Mapping[str, object],
+    rules: Mapping[str, str],
+    tracked: str | None = None,
+    fetch: Fetch | None = None,
+) -> Experiment:
     if limits is not DEFAULT_LIMITS:
         check_limits(limits)
-    syntax = syntax_in(text, name, dialect, limits)
+    syntax = syntax_in(text, name, dialect, limits, fetch)
     if syntax.dialect is ANYDICE:
         return _anydice_experiment(syntax, name, limits, bool(params or rules or tracked))
     with stack_limited(), naming_anydice(text, limits):
@@ -147,10 +165,14 @@ def read_experiment(
     )
 
 
-def syntax_in(text: str, name: str | None, dialect: str | None, limits: Limits) -> Syntax:
+def syntax_in(
+    text: str, name: str | None, dialect: str | None, limits: Limits, fetch: Fetch | None = None
+) -> Syntax:
+    """The text's surface tree. Without `fetch` it can use no file, whatever its name."""
     notation = dialect_named(dialect)
     with stack_limited(), naming_anydice("" if notation is ANYDICE else text, limits):
-        return read_syntax(text, name, notation, limits)
+        syntax = read_syntax(text, name, notation, limits, is_file=bool(fetch))
+        return linked(syntax, fetch, limits) if fetch else syntax
 
 
 def _anydice_experiment(

@@ -186,6 +186,7 @@ def _identity(experiment: Experiment) -> object:
     given = [(name, type(value), value) for name, value in experiment.params.items()]
     return (
         experiment.source,
+        experiment.syntax.used,
         experiment.name,
         experiment.dialect,
         limits,

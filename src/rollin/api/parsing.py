@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import TypeAlias
 
 from rollin import labs
-from rollin.api.experiment import Experiment, read_experiment, syntax_in
+from rollin.api.experiment import Experiment, read_again, read_experiment, syntax_in
 from rollin.errors import InputError, SourceError, did_you_mean
 from rollin.limits import DEFAULT_LIMITS, Limits, check_limits
 from rollin.syntax.decoding import read_text
+from rollin.syntax.files import on_disk
 from rollin.syntax.statements import Syntax
 
 Source: TypeAlias = str | PathLike[str] | Experiment
@@ -28,6 +29,8 @@ def parse(
 ) -> Experiment:
     """Read and check an experiment. A string is never taken for a file name; a Path is one.
 
+    Only a Path's file can `use` other files, which are read now and never again.
+
     `params` gives values to params, to asks, and to names that the source never sets. `rules`
     gives a game's choices rules of thumb, as in `{"move": '"hold" if turn >= 20 else "roll"'}`.
     """
@@ -36,13 +39,15 @@ def parse(
             given = {**source.params, **params} if params and rules else source.params
             given = source.with_params(params).params if params and not rules else given
             dialect, limits = dialect or source.dialect, limits or source.limits
-            return _read(source.source, source.name, dialect, limits, given, rules or source.rules)
+            written = source.source, source.name, dialect, limits
+            return read_again(source.syntax.used, *written, given, rules or source.rules)
         return source.with_params(params) if params else source
     limits = limits or DEFAULT_LIMITS
     if isinstance(source, PathLike):
         check_limits(limits)
-        text = read_text(Path(source), limits.source + 1)
-        return _read(text, str(source), dialect, limits, params, rules)
+        path, most = Path(source), limits.source + 1
+        written = read_text(path, most), str(path), dialect, limits
+        return read_experiment(*written, params or {}, rules or {}, fetch=on_disk(path, most))
     if not isinstance(source, str):
         kind = type(source).__name__
         raise InputError(f"an experiment is a string, a Path or a parsed Experiment, not {kind}")
@@ -61,7 +66,7 @@ def _parse_text(
         return _read(text, None, dialect, limits, params, rules)
     except SourceError:
         word = text.strip()
-        if word.lower().endswith(".dice") and "\n" not in word:
+        if word.lower().endswith(".dice") and "\n" not in word and not word.startswith("use "):
             message = "a string is source text, never a file name"
             raise SourceError(message, hint=f"pass pathlib.Path({word[:200]!r})") from None
         if word.replace(" ", "").isalnum() and (hint := did_you_mean(word, labs.names())):
@@ -78,6 +83,8 @@ def _read(
 def syntax_of(source: str | Path, dialect: str | None, limits: Limits) -> Syntax:
     """An experiment as it is written, which needs no values for its names."""
     if isinstance(source, Path):
-        return syntax_in(read_text(source, limits.source + 1), str(source), dialect, limits)
+        most = limits.source + 1
+        text = read_text(source, most)
+        return syntax_in(text, str(source), dialect, limits, on_disk(source, most))
     lab = labs.find(source)
     return syntax_in(labs.source(lab) if lab else source, lab, None if lab else dialect, limits)

@@ -123,7 +123,9 @@ def _generator(
     words = re.findall(r"""\([^()]*\)|"[^"]*"|'[^']*'|[^\s,]+""", dice)
     faces = list(map(read_value, words))
     for face in faces:
-        if isinstance(face, DiceText) or (isinstance(face, str) and face not in experiment.source):
+        if isinstance(face, DiceText) or (
+            isinstance(face, str) and face not in experiment.syntax.all_text
+        ):
             raise InputError(f"'{face}' is not a face", hint="write --dice 3,2,6")
     return ByHand(faces)
 

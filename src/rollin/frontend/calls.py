@@ -142,7 +142,9 @@ class CallChecker:
         """Checks a call against its `Builtin` record. `first_arg` saves checking that one twice."""
         builtin = called(node.name, len(node.args))
         if builtin is None or node.keywords:
-            raise _no_such_call(node, list(self.functions.scopes.definitions))
+            inside = self.functions.under_way[-1].definition if self.functions.under_way else None
+            defined = [name for name in self.functions.scopes.definitions if " " not in name]
+            raise _no_such_call(node, defined, inside)
         checks: dict[Takes, Callable[[Expression], Expr]] = {
             Takes.NUMBER: self.expressions.amount,
             Takes.WHOLE: self.expressions.whole,
@@ -282,8 +284,13 @@ def _holds_dice(node: Expression, typed: Expr) -> bool:
     return isinstance(node, surface.Tuple) or (holds and not isinstance(node, surface.Conditional))
 
 
-def _no_such_call(node: Call, defined: list[str]) -> SourceError:
-    name = node.name.split()[0]  # A dialect's own function is called by its first word.
+def _no_such_call(node: Call, defined: list[str], inside: surface.Definition | None) -> SourceError:
+    name = node.title
+    if inside and not node.args and name in (each.lower() for each, _ in inside.parameters):
+        written = node.place.text.partition("(")[0].strip()
+        hint = f"drop the brackets; or to roll it anew each time, write {written}() in the def line"
+        return SourceError(f"{written} is a value, which is worked out once", node.place, hint)
+    defined = [*defined, *(inside.rolls if inside else ())]
     if usage := usage_of(name):
         if node.keywords:
             return SourceError(f"{name} takes no {node.keywords[0]}=", node.place, f"write {usage}")

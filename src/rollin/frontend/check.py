@@ -377,7 +377,9 @@ class _StatementChecker:
         if not self._has_effects(call):
             if call.name in scopes.definitions and not scopes.gives_value(call.name):
                 hint = "it changes only its own copy of a value: return the new one, and name it"
-                raise SourceError(f"{call.name} returns nothing and says nothing", call.place, hint)
+                raise SourceError(
+                    f"{call.title} returns nothing and says nothing", call.place, hint
+                )
             self.expressions.calls.check(call)
             raise never_used(call.place)
         return self._held(self.expressions.calls.check(call, wants_value=False))[1]

@@ -15,7 +15,8 @@ from rollin.core.nodes import Block, Const, Expr, Function, Invoke, Program, var
 from rollin.core.symbols import Symbol
 from rollin.core.tree import find
 from rollin.core.types import WHOLE, Type, any_length, is_numeric
-from rollin.errors import Place, RollinError, SourceError, did_you_mean
+from rollin.errors import Place, RollinError, SourceError
+from rollin.frontend.arguments import is_carried, parameters_given
 from rollin.frontend.builder import NoTypeYetError
 from rollin.frontend.resolve import Resolution, outer, resolve_function
 from rollin.frontend.scopes import Scopes
@@ -72,7 +73,7 @@ class Functions:
         definition = self.scopes.definitions[node.name]
         if wants_value and not self.scopes.gives_value(node.name):
             hint = "end it with a line such as: return x"
-            raise SourceError(f"{node.name} returns nothing", node.place, hint)
+            raise SourceError(f"{node.title} returns nothing", node.place, hint)
         given = _matched(node, definition, args, captured)
         given |= {outer(name): value for name, value in captured.items()}
         call = self._call(node.place, definition, given, wants_value)
@@ -112,7 +113,8 @@ class Functions:
         is_recursive, own = self.scopes.is_recursive(definition.name), dict(definition.parameters)
         inside: dict[str, Expr] = {}
         for name, arg in given.items():
-            is_fixed = name not in own or not (is_recursive or self._made > _MOST_WITH_CONSTANTS)
+            may_change = is_recursive and not is_carried(name)
+            is_fixed = name not in own or not (may_change or self._made > _MOST_WITH_CONSTANTS)
             kind = any_length(arg.type) if is_recursive else arg.type
             inside[name] = (
                 arg if isinstance(arg, Const) and is_fixed else var(place, Symbol(name, kind))
@@ -124,7 +126,7 @@ class Functions:
         key = (definition.name, wants_value, *shapes)
         instance = self._instances.get(key)
         if instance is None:
-            function = Function(definition.name, is_recursive)
+            function = Function(definition.title, is_recursive)
             function.has_effects = self.scopes.has_effects(definition.name)
             self._instances[key] = instance = Instance(definition, function, wants_value)
             instance.result = None if wants_value else WHOLE
@@ -134,7 +136,7 @@ class Functions:
                 self._instances.pop(key, None)
                 raise error.called_from(place) from None
         if instance.result is None:
-            raise NoTypeYetError(f"what {definition.name} returns depends only on itself", place)
+            raise NoTypeYetError(f"what {definition.title} returns depends only on itself", place)
         args = tuple(given[name] for name, each in inside.items() if not isinstance(each, Const))
         return Invoke(place, instance.function, args, type=instance.result)
 
@@ -185,24 +187,12 @@ def _matched(
 ) -> dict[str, Expr]:
     """Each parameter's value, in an order in which they can be evaluated."""
     defaults = dict(definition.parameters)
-    usage = f"write {node.name}({', '.join(defaults)})"
-    unnamed = len(args) - len(node.keywords)
-    if unnamed > len(defaults):
-        raise SourceError(f"too many values for {node.name}", node.place, usage)
-    given: dict[str, Expr] = {}
-    for name, arg in zip([*list(defaults)[:unnamed], *node.keywords], args, strict=True):
-        if name not in defaults:
-            hint = did_you_mean(name, defaults) or usage
-            raise SourceError(f"{node.name} has no parameter called {name}", arg.place, hint)
-        if given.setdefault(name, arg) is not arg:
-            raise SourceError(f"{name} is given twice", arg.place, usage)
+    given = dict(zip(parameters_given(node, definition), args, strict=True))
     for name, default in defaults.items():
         if isinstance(default, surface.Name):
             given.setdefault(name, captured[default.name].but())
         elif isinstance(default, surface.Literal):
             given.setdefault(name, const(default.place, default.value))
-        elif name not in given:
-            raise SourceError(f"{node.name} needs a value for {name}", node.place, usage)
     return given if sum(arg.rolls for arg in args) > 1 else {name: given[name] for name in defaults}
 
 

@@ -1,6 +1,6 @@
 """From text to the core: the passes that every program goes through, in order.
 
-    text --syntax.statements.read_syntax--> surface tree --with_options, to_core--> core program
+    text --read_syntax, uses.linked--> surface tree --with_options, to_core--> core program
 
 `passes/pipelines.py` has the passes that each engine then applies to the core program.
 """
@@ -14,10 +14,12 @@ from rollin.core.tree import find
 from rollin.errors import Place
 from rollin.frontend.check import check
 from rollin.frontend.goals import goal_name, goal_of, refuse_what_no_game_has
+from rollin.frontend.roll_arguments import with_rolls_passed
 from rollin.frontend.rules import with_rules
 from rollin.frontend.scopes import Scopes
 from rollin.frontend.settings import Setting, with_rolls_given
 from rollin.frontend.tracking import with_tracking
+from rollin.frontend.uses import refuse_what_is_left_out, with_functions_needed
 from rollin.limits import Limits
 from rollin.passes.expand import without_effects_in_expressions
 from rollin.passes.games import as_game
@@ -41,16 +43,19 @@ def with_options(
 
 def to_core(syntax: Syntax, settings: Mapping[str, Setting], limits: Limits) -> nodes.Program:
     """Checks the surface tree and lowers it to the core. `settings` are the values of `--set`."""
-    source = syntax.whole.source
+    source = syntax.all_text
 
     # Resolve names, check types and lower. Each function is checked when a call of it is met.
-    scopes = Scopes(with_rolls_given(syntax, settings, limits) if settings else syntax.body)
-    body = check(syntax, scopes, settings, limits)
+    plain = _with_plain_functions(syntax, settings, limits)
+    scopes = Scopes(plain.body, plain.spare)
+    if syntax.left_out:
+        refuse_what_is_left_out(plain, scopes, settings)
+    body = check(plain, scopes, settings, limits)
     if scopes.definitions:
         body = without_effects_in_expressions(body, limits)
 
     # Find out whether it is a game. Only a game has a player to hide things from.
-    if goal := _GAME_WORDS.search(source) and goal_of(syntax.body):
+    if goal := _GAME_WORDS.search(source) and goal_of(plain.body):
         refuse_what_no_game_has(body)
     has_secrets = bool(_SECRET_WORDS.search(source)) and scopes.has_secrets
     if has_secrets and not goal:
@@ -70,6 +75,17 @@ def to_core(syntax: Syntax, settings: Mapping[str, Setting], limits: Limits) -> 
 
     _refuse_too_much_work(program.body, syntax.whole, limits)
     return program
+
+
+def _with_plain_functions(
+    syntax: Syntax, settings: Mapping[str, Setting], limits: Limits
+) -> Syntax:
+    """The surface tree with every function that it calls, and none of those taking a roll."""
+    if settings:
+        syntax = syntax._replace(body=with_rolls_given(syntax, settings, limits))
+    if syntax.spare:
+        syntax = with_functions_needed(syntax)
+    return syntax._replace(body=with_rolls_passed(syntax.body, limits))
 
 
 def _refuse_too_much_work(body: nodes.Block, whole: Place, limits: Limits) -> None:

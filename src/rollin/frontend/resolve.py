@@ -259,6 +259,9 @@ class _Resolver:
 
     def _unknown(self, use: Name) -> SourceError:
         known = [*self.given, *(target.name for target in self.targets)]
+        if self.function and use.name in self.function.rolls:
+            hint = f"write {use.name}() to roll it, or to pass it on"
+            return SourceError(f"{use.name} is a roll", use.place, hint)
         if use.name in known:
             hint = "a function sets only its own names: pass the value in, and return the new one"
             message = f"{use.name} is used before it is given a value"

@@ -27,8 +27,9 @@ def _is_about_secrets(line: Tree) -> bool:
 
 
 class Scopes:
-    def __init__(self, body: Lines) -> None:
-        self.definitions = {line.name: line for line in body if isinstance(line, Definition)}
+    def __init__(self, body: Lines, spare: Lines = ()) -> None:
+        """Nothing calls the `spare` functions, but a hint may name them."""
+        self.definitions = {e.name: e for e in (*body, *spare) if isinstance(e, Definition)}
         self._calls = {
             name: {call.name for call in find(surface.Call, each)} & self.definitions.keys()
             for name, each in self.definitions.items()
@@ -55,6 +56,11 @@ class Scopes:
                 found.add(name := waiting.pop())
                 waiting |= self._calls[name] - found
         return self._reach[function]
+
+    def called_by(self, *trees: Tree) -> list[str]:
+        """The functions that these lines or expressions call, directly or through others."""
+        called = {call.name for call in find(surface.Call, *trees)} & self.definitions.keys()
+        return sorted(called.union(*map(self._reached, called)))
 
     def captured(self, function: str) -> list[Name]:
         """One use of each outer name that the function, or any that it calls, may read."""
@@ -96,7 +102,8 @@ def names_set(*lines: Tree) -> list[Name]:
 
 
 def own_names(function: Definition) -> set[str]:
-    return {*dict(function.parameters), *(each.name for each in names_set(*function.body))}
+    assigned = (each.name for each in names_set(*function.body))
+    return {*dict(function.parameters), *function.rolls, *assigned}
 
 
 def outer_names(tree: Tree, hidden: frozenset[str] = frozenset()) -> Iterator[Name]:

@@ -168,7 +168,7 @@ def illegal_rule(
 ) -> RunError:
     """The error for a rule of thumb that gives something that is not one of the options."""
     when = f", when {params_text(position)}" * bool(position)
-    message = f"the rule for {choice.name} gives {show(given)} at line {choice.place.line}{when}"
+    message = f"the rule for {choice.name} gives {show(given)} at {choice.place.where}{when}"
     listed = ", ".join(map(show, options[:_MOST_OPTIONS_NAMED])) + ", ..." * bool(
         options[_MOST_OPTIONS_NAMED:]
     )

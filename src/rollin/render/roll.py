@@ -86,10 +86,10 @@ def _pieces(roll: RollRecord) -> Iterator[Piece]:
             if isinstance(term, Chosen):
                 who = "the opponent" if term.is_opponent else "the player"
                 picked = printable(f"{term.name} = {spoken(term.option)}")
-                yield f"line {term.place.line}: {who} picks {picked}\n", "plain"
+                yield f"{term.place.where}: {who} picks {picked}\n", "plain"
                 continue
             label = f" [{term.label}]" if term.label else ""
-            yield f"line {term.place.line}: {_one_line(term.text)}", "plain"
+            yield f"{term.place.where}: {_one_line(term.text)}", "plain"
             yield from _dice(term)
             yield f"{label} = {show(term.total)}\n", "plain"
         if roll.is_cut_short:

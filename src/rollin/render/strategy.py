@@ -99,7 +99,7 @@ def _on_the_rule(rule: RuleValue, summary: Summary) -> Report:
     has_several = len({loss.advice.decision.heading for loss in rule.losses}) > 1
     rows = [
         [
-            f"line {loss.advice.decision.place.line}: " * has_several
+            f"{loss.advice.decision.place.where}: " * has_several
             + position_text(loss.advice.position, _needs_odds(loss.advice.decision)),
             spoken(loss.taken),
             next(spoken(each.value) for each in loss.advice.options if each.is_best),

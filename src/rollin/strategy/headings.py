@@ -22,7 +22,7 @@ def titles_of(choices: Sequence[Choose]) -> list[Titles]:
 
 def _headings(choices: Sequence[Choose]) -> list[str]:
     headings = list(map(_asked, choices))
-    for details in ([f", line {each.place.line}" for each in choices], map(_calls, choices)):
+    for details in ([f", {each.place.where}" for each in choices], map(_calls, choices)):
         pairs = zip(headings, details, strict=True)
         headings = [each + detail * (headings.count(each) > 1) for each, detail in pairs]
     return list(map(add, headings, _counts(headings)))
@@ -50,7 +50,7 @@ def _counts(keys: Sequence[object]) -> list[str]:
 
 def _calls(choice: Choose) -> str:
     calls = choice.place.with_callers()[1:]
-    return "".join(f", in {_statement_at(each)} on line {each.line}" for each in calls)
+    return "".join(f", in {_statement_at(each)} on {each.where}" for each in calls)
 
 
 def _statement_at(call: Place) -> str:

@@ -64,7 +64,7 @@ def refuse_rules_that_peek(program: Program, solve_best: Callable[[], Solved]) -
             point = solve_best().choices[choice.number]
             seen = dict(zip(point.names, next(iter(point), ()), strict=False))
             seen = {name: value for name, value in seen.items() if name.isidentifier()}
-            where = f"at line {choice.place.line}" + f", as when {params_text(seen)}" * bool(seen)
+            where = f"at {choice.place.where}" + f", as when {params_text(seen)}" * bool(seen)
             names = " and ".join(sorted(each.name for each in peeked))
             message = (
                 f"the rule for {choice.name} reads {names}, which the player cannot see {where}"

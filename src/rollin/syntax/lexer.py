@@ -27,7 +27,8 @@ from rollin.syntax.spelling import (
 STATEMENT_WORDS = frozenset(["repeat", "until", "result", "say", "ask", "param", "rng", "seed"])
 # These also name variables where an expression could go on from them, as in `output + 1`.
 SOFT_WORDS = frozenset(["def", "return", "continue", "write", "given", "output"]) | {
-    *("choose", "oppose", "maximize", "minimize", "maximise", "minimise", "hidden", "reveal")
+    *("choose", "oppose", "maximize", "minimize", "maximise", "minimise", "hidden", "reveal"),
+    "use",
 }
 
 _TOKEN = re.compile(
@@ -68,6 +69,7 @@ _GIVE_NUMBERS = frozenset(
 _INDEX_LIKE = re.compile(r"\[([\w \t:+\-−*/%(),\[]+)\]")
 _BARE_WORD = re.compile(r"\b(?!d\d+\b|(?:if|else)\b)[^\W\d]\w*\b(?!\()", re.I)
 _SETTING = re.compile(r"[^\S\n]+([^\s#;]+)")
+_FILE = re.compile(r"""[^\S\n]*("[^"\n]*"?|'[^'\n]*'?|(?<=\s)[^\s#;=(]+\.dice\b)""", re.I)
 _ONE_WORD = re.compile(r"[^\S\n]+[a-z]+[^\S\n]*(?:[#;\n]|\Z)", re.I)
 _NAME = re.compile(r"\w+")
 _LABEL = re.compile(r"\[[^\]\n]*\]")
@@ -239,8 +241,8 @@ class Lexer:
         commands |= begins and word == "text" and bool(_ONE_WORD.match(self.source, match.end()))
         if word in KEYWORDS or (commands and not _ASSIGNED.match(self.source, match.end())):
             self._emit(word, match.end())
-            if word in ("rng", "seed", "text") and (
-                setting := _SETTING.match(self.source, self.at)
+            if word in ("rng", "seed", "text", "use") and (
+                setting := (_FILE if word == "use" else _SETTING).match(self.source, self.at)
             ):
                 self.at = setting.start(1)
                 self._emit("WORD", setting.end())
@@ -253,6 +255,8 @@ class Lexer:
     def _is_statement(self, word: re.Match[str]) -> bool:
         """Whether one of the `SOFT_WORDS` begins a statement here."""
         name, source, end = word[0], self.source, word.end()
+        if name.lower() == "use":
+            return bool(_FILE.match(source, end))
         if name.lower() not in SOFT_WORDS or _STATEMENT_GOES_ON.match(source, end):
             return name.lower() in SOFT_WORDS
         stands_alone = name.lower() in ("return", "continue") and _LINE_ENDS.match(source, end)
@@ -264,7 +268,7 @@ class Lexer:
         """The words that the source may use as variables: those that it seems to set."""
         setting = (
             r"\b(?:for|ask|choose|oppose)\s+\(?(\w+(?:\s*,\s*\w+)*)"
-            r"|\bdef\s+\w+\s*\(([^()]*)|\b(\w+)\s*(?:=(?!=)|,)"
+            r"|\bdef\s+\w+\s*\(((?:[^()]|\([^()]*\))*)|\b(\w+)\s*(?:=(?!=)|,)"
         )
         found = re.findall(setting, self.source, re.I)
         return {name for groups in found for name in _NAME.findall("".join(groups))}

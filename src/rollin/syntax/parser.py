@@ -23,7 +23,12 @@ _VALUE_STARTS = ("NAME", "NUMBER", "DIE", "D", "QUOTE", "(", "{", "true", "false
 _OTHER_LANGUAGES = {"print": "say", "input": "ask"}
 # What Python or AnyDice has and Rollin lacks, as it begins a line or stands within one.
 _FOREIGN = (
-    (r"^(?:import|from) ", "Rollin has no modules: dice, lists and their functions are built in"),
+    (
+        r"^(?:import|from) ",
+        "Rollin has no modules: dice, lists and their functions are built in, "
+        'and a file brings in another with use "rules.dice"',
+    ),
+    (r"^(?:use|include) +[a-z\"']", 'write use "rules.dice", on a line of its own'),
     (r"^function ?:", "write def name(a, b): and indent its lines, the last with return"),
     (r"^loop \w+ over", "write for n in 1..6: and indent the lines to repeat"),
     (r"^result ?:", "write return x in a function, or result x to end the run"),
@@ -160,6 +165,8 @@ def _hint(token: Token, line: list[Token], expected: set[str]) -> str | None:
         return (
             "a range goes in a list or a die, or after 'in': [1..5], d{1..5}, x in 1..5, ro(-1)..0"
         )
+    if token.kind == "=" and kinds[-3:] == ["NAME", "(", ")"] and "(" in kinds[:-3]:
+        return f"in a call, a roll's name has no brackets: {line[-3].text}=..."
     if token.kind == "=":
         return "to compare, write =="
     if token.kind == "if" and kinds == ["else"]:

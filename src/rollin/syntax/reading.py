@@ -90,7 +90,10 @@ def _line(node: Line, given: Mapping[str, object]) -> list[str]:
         case Definition() if node.is_param and node.name in given:
             return [f"{node.name}() is a new roll of {show(given[node.name])}"]
         case Definition():
-            takes = ", ".join(n + (f" = {noun(d)}" if d else "") for n, d in node.parameters)
+            takes = ", ".join(
+                name + "()" * (name in node.rolls) + (f" = {noun(default)}" if default else "")
+                for name, default in node.parameters
+            )
             return headed(f"to work out {node.name}({takes}):", node.body)
         case Return():
             return [f"give back {noun(node.value) if node.value else 'nothing'}"]

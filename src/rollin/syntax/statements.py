@@ -12,6 +12,7 @@ from rollin.errors import Place, SourceError
 from rollin.limits import Limits
 from rollin.syntax.dialects import ANYDICE, Dialect
 from rollin.syntax.expressions import ExpressionBuilder
+from rollin.syntax.files import UsedFile
 from rollin.syntax.lexer import Lexer, Token
 from rollin.syntax.parser import Parsed, parse_tokens, parts, place_of
 from rollin.syntax.source import prepared
@@ -52,6 +53,13 @@ _ANYDICE_TITLE = re.compile(r"\s*\\([^\\]{1,200})\\")
 _TITLE = re.compile(r"\s*#+(.*)")
 
 
+class Use(NamedTuple):
+    """A `use` line, and what it has in quotes."""
+
+    place: Place
+    written: str
+
+
 class Syntax(NamedTuple):
     """An experiment as written, before its names and types are checked."""
 
@@ -63,15 +71,34 @@ class Syntax(NamedTuple):
     comment: str | None
     """An expression's `# comment`, or a program's first line if that is a comment."""
     dialect: Dialect
+    uses: tuple[Use, ...] = ()
+    used: tuple[UsedFile, ...] = ()
+    """Once it is linked, the file for each of its `use` lines, and for each of theirs."""
+    spare: tuple[Definition, ...] = ()
+    """Those files' functions that nothing calls. A rule or a `--set` value may yet do so."""
+    left_out: tuple[Name, ...] = ()
+    """Where those files set the variables that they do not share."""
+
+    @property
+    def all_text(self) -> str:
+        """Its source and that of the files it uses, to search for a word."""
+        return "\n".join(
+            [self.whole.source, *{each.name: each.text for each in self.used}.values()]
+        )
 
 
-def read_syntax(text: str, name: str | None, dialect: Dialect, limits: Limits) -> Syntax:
-    """Tidies, lexes and parses the text, and builds its surface tree."""
+def read_syntax(
+    text: str, name: str | None, dialect: Dialect, limits: Limits, is_file: bool = False
+) -> Syntax:
+    """Tidies, lexes and parses the text, and builds its surface tree.
+
+    Only with `is_file` may it have `use` lines, which are then the caller's to link.
+    """
     whole, dialect = prepared(text, name, dialect, limits)
     if dialect is ANYDICE:
         title = _ANYDICE_TITLE.match(whole.source)
         return Syntax(whole, (), {}, False, " ".join(title[1].split()) if title else None, dialect)
-    lexer, builder = Lexer(whole, dialect), _StatementBuilder(dialect, limits)
+    lexer, builder = Lexer(whole, dialect), _StatementBuilder(dialect, limits, is_file)
     if not lexer.read():
         raise SourceError("there is nothing to roll", hint="try 2d6")
     body, is_expression = builder.lower(parse_tokens(lexer.tokens))
@@ -79,7 +106,8 @@ def read_syntax(text: str, name: str | None, dialect: Dialect, limits: Limits) -
     comment = title[1].strip() if title else None
     if is_expression and lexer.comments:
         comment = lexer.comments[-1]
-    return Syntax(whole, body, builder.settings, is_expression, comment or None, dialect)
+    uses = tuple(builder.uses)
+    return Syntax(whole, body, builder.settings, is_expression, comment or None, dialect, uses)
 
 
 def read_expression(place: Place, dialect: Dialect, limits: Limits) -> Expression | None:
@@ -99,17 +127,21 @@ def read_expression(place: Place, dialect: Dialect, limits: Limits) -> Expressio
 class _StatementBuilder(ExpressionBuilder):
     """One method for each statement rule of the grammar."""
 
-    def __init__(self, dialect: Dialect, limits: Limits) -> None:
+    def __init__(self, dialect: Dialect, limits: Limits, is_file: bool = False) -> None:
         super().__init__(dialect, limits)
+        self.is_file = is_file
+        self.uses: list[Use] = []
         self.params: set[str] = set()
         self.functions: set[str] = set()
         self.settings: dict[str, Token] = {}
 
     def _program(self, _place: Place, *items: Any) -> tuple[Lines, bool]:
         *body, last = _flat(self.lower_all(items)) or [None]
+        if last is None and self.uses:
+            return (), False
         if last is None:
             raise SourceError("there is nothing to roll", hint="try 2d6")
-        is_expression = isinstance(last, Expression) and not body
+        is_expression = isinstance(last, Expression) and not body and not self.uses
         if isinstance(last, Expression):
             written = next(item for item in reversed(items) if not isinstance(item, Token))
             last = self._ending(place_of(written), last)
@@ -218,30 +250,35 @@ class _StatementBuilder(ExpressionBuilder):
         *written, body = self.lower_all(items)
         defaults: list[Line] = []
         parameters: dict[str, Expression | None] = {}
-        for parameter, default in written:
-            if parameter.text in parameters:
+        rolls: list[str] = []
+        for parameter, is_roll, default in written:
+            is_called_alike = is_roll and parameter.text.lower() in map(str.lower, rolls)
+            if parameter.text in parameters or is_called_alike:
                 raise SourceError(f"{parameter.text} is named twice", parameter.place)
-            if default and has_dice(default):
-                hint = "a default is worked out only once; pass the dice in each call"
+            if is_roll:
+                _refuse_pool(parameter)
+                rolls.append(parameter.text)
+            elif default and has_dice(default):
+                hint = (
+                    "a default is worked out only once; pass the dice in each call, or write "
+                    f"{parameter.text}() here and wherever it is to be rolled"
+                )
                 raise SourceError("a default cannot roll dice", default.place, hint)
-            if default and not isinstance(default, Literal):
+            elif default and not isinstance(default, Literal):
                 kept = Name(default.place, f"{name.text}'s default {parameter.text}")
                 defaults.append(Assignment(default.place, default, (kept,)))
                 default = kept.but()
             parameters[parameter.text] = default
         heading = word.place.through(items[-2].place)
-        return (
-            *defaults,
-            Definition(heading, self._new_function(name), (*parameters.items(),), body),
-        )
+        function, takes = self._new_function(name), tuple(parameters.items())
+        return (*defaults, Definition(heading, function, takes, body, rolls=tuple(rolls)))
 
-    def _parameter(self, _place: Place, name: Token, *items: Any) -> tuple[Token, Any]:
-        return name, self.lower(items[1]) if items else None
+    def _parameter(self, _place: Place, name: Token, *items: Any) -> tuple[Token, bool, Any]:
+        return name, bool(items) and items[0].kind == "(", next(iter(self.lower_all(items)), None)
 
     def _new_function(self, name: Token) -> str:
         function = name.text.lower()
-        if function == "pool":
-            raise SourceError("pool(...) is Rollin's own", name.place, "choose another name")
+        _refuse_pool(name)
         self._once_at_top(name.place, f"def {function}", function in self.functions)
         self.functions.add(function)
         return function
@@ -296,11 +333,34 @@ class _StatementBuilder(ExpressionBuilder):
             raise SourceError("a lab's text is either exact or loose", value.place)
         self.settings[word.kind] = value
 
+    def _using(self, place: Place, _use: Token, file: Token) -> None:
+        if not self.is_file:
+            hint = "paste the other file's lines here, or save this as a .dice file and run that"
+            raise SourceError("only a file can use a file", place, hint)
+        self._once_at_top(place, "use", False)
+        written = file.text.strip("\"'")
+        if file.text not in (f'"{written}"', f"'{written}'"):
+            raise SourceError("a file's name goes in quotes", file.place, f'write use "{written}"')
+        if "\\" in written:
+            hint = "write / between folders, which works on every system"
+            raise SourceError("a file's name cannot have a backslash", file.place, hint)
+        if re.match("[/~]|[a-zA-Z]:", written):
+            hint = 'write the way from this file, as in use "../shared/rules.dice"'
+            raise SourceError("a used file is found from beside this one", file.place, hint)
+        if not written.lower().endswith(".dice"):
+            raise SourceError("a used file's name ends in .dice", file.place, 'as in "rules.dice"')
+        self.uses.append(Use(place, written))
+
     def _once_at_top(self, place: Place, what: str, seen: bool) -> None:
         if self.depth > 2:
             raise SourceError(f"'{what}' cannot be inside a block", place, "move it to the top")
         if seen:
             raise SourceError(f"'{what}' is given twice", place)
+
+
+def _refuse_pool(function: Token) -> None:
+    if function.text.lower() == "pool":
+        raise SourceError("pool(...) is Rollin's own", function.place, "choose another name")
 
 
 def _name(token: Token) -> Name:

@@ -39,6 +39,11 @@ class Call(Tree):
     keywords: tuple[str, ...] = ()
     """The names of the last arguments, in `f(1, b=2)`."""
 
+    @property
+    def title(self) -> str:
+        """Its name for a reader. A dialect's own function, or a copy of one, has more words."""
+        return self.name.split()[0]
+
 
 @node
 class Formatted(Tree):
@@ -343,12 +348,22 @@ class Say(Tree):
 
 @node
 class Definition(Tree):
-    """`def`, or `param name() = ...`. A default is a literal, or a name that is set just before."""
+    """`def`, or `param name() = ...`.
+
+    A plain parameter's default is a literal, or a name that is set just before.
+    """
 
     name: str
     parameters: tuple[tuple[str, Expression | None], ...]
     body: Lines
     is_param: bool = False
+    rolls: tuple[str, ...] = ()
+    """The parameters that are written `damage()`, and so are rolled anew at each call."""
+
+    @property
+    def title(self) -> str:
+        """Its name for a reader, which the copies of a function share."""
+        return self.name.split()[0]
 
 
 @node

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from typing import Literal, NamedTuple
 
 from rollin.core.facts import draws_dice
-from rollin.errors import InputError, printable
+from rollin.errors import InputError, UsedName, printable
 from rollin.generators import generator
 from rollin.grading import defaults
 from rollin.grading.check import messages
@@ -128,10 +128,15 @@ class Checker:
                 "With --seed stdin alone, the seeds are chosen so that they do not."
             )
         if unreached := (self._widest_suite if self.is_seeded else self.deals).unreached:
-            lines = ", ".join(map(str, sorted({place.line for place in unreached})[:10]))
-            found.append(
-                f"No run reaches the branch at line {lines} of the lab, so it is untested."
-            )
+            files: dict[str, set[int]] = {}
+            for place in unreached:
+                file = place.file if isinstance(place.file, UsedName) else "the lab"
+                files.setdefault(file, set()).add(place.line)
+            for file, numbers in files.items():
+                lines = ", ".join(map(str, sorted(numbers)[:10]))
+                found.append(
+                    f"No run reaches the branch at line {lines} of {file}, so it is untested."
+                )
         return found
 
     @cached_property
