@@ -99,6 +99,12 @@ def test_a_game_has_no_more_positions():
     assert (ours.value, ours.states) == (twin.value, twin.states)
 
 
+def test_a_function_that_returns_from_a_loop_of_choices_has_odds():
+    game = TURN.format("", "d4") + "s = 0\nfor i in 1..{}: s += turn()\nmaximize s"
+    for source in map(game.format, (1, 2)):
+        assert rollin.odds(source).mean == rollin.best(source).value
+
+
 def test_a_param_can_be_the_roll():
     source = TAKER + "param weapon() = d4\nattack(7, weapon())"
     assert rollin.odds(source, params={"weapon": "2d6"}).mean == 7 * Fraction(12 + 2, 20)

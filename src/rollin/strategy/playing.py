@@ -121,6 +121,10 @@ def _looking_up(choice: ChoicePoint) -> Expr | None:
     terms: list[Expr] = []
     size, offset, places = 1, 0, [0] * len(picks)
     for symbol, column in zip(variables, zip(*picks, strict=True), strict=True):
+        if None in column:  # What a function will return has no value while it is choosing.
+            if any(each is not None for each in column):
+                return None
+            continue
         low, high = min(column), max(column)
         if low < high:
             held: Expr = var(place, symbol)  # A counter may be past its cap.
