@@ -111,7 +111,9 @@ def test_a_param_can_be_the_roll():
 
 
 def test_dice_for_a_plain_parameter_are_rolled_once():
-    assert [each.value for each in rollin.odds("def f(a, b()): return a + a + 0 * b()\nf(d3, d2)")] == [2, 4, 6]
+    assert [
+        each.value for each in rollin.odds("def f(a, b()): return a + a + 0 * b()\nf(d3, d2)")
+    ] == [2, 4, 6]
 
 
 @pytest.mark.parametrize(

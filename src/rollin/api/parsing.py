@@ -46,8 +46,10 @@ def parse(
     if isinstance(source, PathLike):
         check_limits(limits)
         path, most = Path(source), limits.source + 1
-        written = read_text(path, most), str(path), dialect, limits
-        return read_experiment(*written, params or {}, rules or {}, fetch=on_disk(path, most))
+        text, fetch = read_text(path, most), on_disk(path, most)
+        return read_experiment(
+            text, str(path), dialect, limits, params or {}, rules or {}, fetch=fetch
+        )
     if not isinstance(source, str):
         kind = type(source).__name__
         raise InputError(f"an experiment is a string, a Path or a parsed Experiment, not {kind}")

@@ -60,7 +60,7 @@ class _Specialiser:
     def _inside(self, node: N, rolls: _Rolls) -> N:
         return map_children(node, lambda child: self._rewritten(child, rolls))
 
-    def _rewritten(self, node: Tree, rolls: _Rolls) -> Tree:
+    def _rewritten(self, node: N, rolls: _Rolls) -> N | Call:
         if isinstance(node, Call) and node.name in rolls:
             roll, values = _called(node, rolls)
             return Call(node.place, roll.function, values)
@@ -71,7 +71,9 @@ class _Specialiser:
     def _call(self, call: Call, taker: Definition, rolls: _Rolls) -> Call:
         """A call of the copy of `taker` for these rolls. `rolls` are the caller's own."""
         written = dict(zip(parameters_given(call, taker), call.args, strict=True))
-        args = {n: self._rewritten(a, rolls) for n, a in written.items() if n not in taker.rolls}
+        args: dict[str, Expression] = {
+            n: self._rewritten(a, rolls) for n, a in written.items() if n not in taker.rolls
+        }
         parameters = [each for each in taker.parameters if each[0] not in taker.rolls]
         passed = {}
         for name, default in taker.parameters:
@@ -120,7 +122,7 @@ class _Specialiser:
             self.waiting.append((self._function(default, name, default, default), {}))
         return _Roll(self.names[default], (), frozenset())
 
-    def _function(self, key: Hashable, name: str, arg: Tree, value: Tree) -> Definition:
+    def _function(self, key: Hashable, name: str, arg: Tree, value: Expression) -> Definition:
         return Definition(arg.place, self._named(key, name, arg), (), (Return(arg.place, value),))
 
     def _named(self, key: Hashable, title: str, site: Tree) -> str:

@@ -172,7 +172,7 @@ def _refuse_clashes(body: list[Line]) -> None:
             is_param = isinstance(line, Assignment | Definition) and line.is_param
             first, was_param = firsts.setdefault(name, (place, is_param))
             if first.file != place.file:
-                setting = f"; to change the param, use --set {name.removesuffix('()')}=..."
+                setting = f", or use --set {name.removesuffix('()')}=..."
                 hint = "rename one of them" + setting * (was_param or is_param)
                 raise SourceError(f"two files define {name}", place, hint).beside(first)
 

@@ -64,7 +64,9 @@ class Vocabulary:
 
     def rolls(self, value: Expression) -> bool:
         """Whether working this out again could give something else."""
-        functions = {each.name: each for each in find(surface.Definition, *self.game.body)}
+        functions = {
+            each.name: each for each in find(surface.Definition, *self.game.body, *self.game.spare)
+        }
         waiting: list[surface.Expression | surface.Definition] = [value]
         for part in waiting:
             called = {each.name for each in find(surface.Call, part)}
