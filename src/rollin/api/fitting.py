@@ -7,9 +7,11 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from rollin.api.frames import Framed, frame_fields
 from rollin.api.listed_rolls import batch_of
 from rollin.api.outputs import Outputs, each_of
 from rollin.api.parsing import Params, Source
+from rollin.api.rows import fit_rows, group_rows
 from rollin.api.sheets import LONGEST_FILE, read_sheet
 from rollin.api.sheets.layout import Layout
 from rollin.api.solving import Odds, odds
@@ -28,8 +30,13 @@ _MOST_GROUPS = 1_000
 
 
 @dataclass(frozen=True, repr=False)
-class Fitted(FitResult):
+class Fitted(FitResult, Framed):
     """Real rolls beside what an experiment gives. `str()` is the report."""
+
+    rows = fit_rows
+
+    def __post_init__(self) -> None:
+        frame_fields(self, groups=group_rows)
 
     def __str__(self) -> str:
         return layout.as_text(render.fit_report(self), layout.Screen())

@@ -1,11 +1,14 @@
 """How a result becomes `pandas.DataFrame(result)`, although Rollin never imports pandas."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import fields, make_dataclass
 from fractions import Fraction
-from typing import Any, TypeAlias
+from types import SimpleNamespace
+from typing import Any, TypeAlias, TypeVar, cast
 
 from rollin.results.bounds import as_float
+
+T = TypeVar("T")
 
 Cells: TypeAlias = dict[str, Any]
 """One row of a table, by the names of its columns."""
@@ -20,6 +23,7 @@ class Framed:
     """
 
     __slots__ = ()
+    __array_ufunc__ = None  # So NumPy leaves `numpy.int64(2) * odds` to the result.
 
     def rows(self) -> Iterable[Cells]:
         """The result as a table, with a dict for each row."""
@@ -71,10 +75,64 @@ def _as_array(result: Framed, dtype: object = None, copy: bool | None = None) ->
     rows = list(_each_row(result))
     blank = dict.fromkeys(name for row in rows for name in row)
     # A column's name need not be one that Python allows, so the fields are renamed once made.
-    record = make_dataclass("Row", [f"_{at}" for at in range(len(blank))], init=False)
+    names = [f"_{at}" for at in range(len(blank))]
+    record = make_dataclass(
+        "Row", names, bases=(SimpleNamespace,), init=False, repr=False, eq=False
+    )
     for field, name in zip(fields(record), blank, strict=True):
         field.name = name
-    records = [record() for _ in rows]
-    for each, row in zip(records, rows, strict=True):
-        vars(each).update(blank | row)
-    return numpy.array(records, dtype=object)
+    return numpy.array([record(**blank | row) for row in rows], dtype=object)
+
+
+class _View(Framed):
+    """Acts as the record that it holds, but is no `Sequence`, so that pandas asks for its rows."""
+
+    def __init__(self, record: Any, rows: Callable[[Any], Iterable[Cells]]) -> None:
+        self._record, self._rows = record, rows
+
+    def rows(self) -> Iterable[Cells]:
+        return self._rows(self._record)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._record, name)
+
+    def __iter__(self) -> Iterator[Any]:
+        yield from self._record
+
+    def __len__(self) -> int:
+        return len(self._record)
+
+    def __getitem__(self, at: Any) -> Any:
+        item = self._record[at]
+        is_part = isinstance(at, slice) and type(item) is type(self._record)
+        return _View(item, self._rows) if is_part else item
+
+    def __add__(self, other: Any) -> Any:
+        return self._record + other
+
+    def __radd__(self, other: Any) -> Any:
+        return other + self._record
+
+    def __eq__(self, other: object) -> bool:
+        return bool(self._record == other)
+
+    def __hash__(self) -> int:
+        return hash(self._record)
+
+    def __repr__(self) -> str:
+        return repr(self._record)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _View, (self._record, self._rows)
+
+
+def framed(record: T, rows: Callable[[T], Iterable[Cells]]) -> T:
+    """Gives rows to a list or a tuple, which pandas would otherwise read item by item."""
+    return record if isinstance(record, Framed) else cast(T, _View(record, rows))
+
+
+def frame_fields(result: object, **rows: Callable[[Any], Iterable[Cells]]) -> None:
+    """Makes these fields of a frozen dataclass `framed`, unless they are empty."""
+    for name, each in rows.items():
+        if record := getattr(result, name):
+            object.__setattr__(result, name, framed(record, each))

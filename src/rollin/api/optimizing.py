@@ -1,6 +1,6 @@
 """`rollin.best`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any, TypeGuard
 
 from rollin.api.describing import about, rules_text, what_is_seen
 from rollin.api.experiment import Experiment
+from rollin.api.frames import Cells, Framed, framed
 from rollin.api.games import Progress, Solving, solving
 from rollin.api.parsing import Params, Rules, Source, parse
 from rollin.api.sweepable import sweepable
+from rollin.api.rows import advice_rows, decision_rows, strategy_rows
 from rollin.core.facts import type_of_results
 from rollin.core.types import TRUTH
 from rollin.errors import InputError, did_you_mean
@@ -31,11 +33,18 @@ _MOST_MATCHES, _MOST_SEARCHED = 4, 20_000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Best(Strategy):
+class Best(Strategy, Framed):
     """A solved game. `str()` is the report: its value, and the strategy as rules."""
 
     experiment: Experiment
     solving: Solving = field(repr=False)
+
+    def __post_init__(self) -> None:
+        decisions = tuple(framed(each, decision_rows) for each in self.decisions)
+        object.__setattr__(self, "decisions", decisions)
+
+    def rows(self) -> Iterator[Cells]:
+        return strategy_rows(self.decisions)
 
     @property
     def value(self) -> AnyValue:
@@ -46,6 +55,16 @@ class Best(Strategy):
     def rule_value(self) -> AnyValue:
         """The same, when the rules of thumb are followed. None if there are none."""
         return self.by_rule and render.as_value(self.by_rule.bounds)
+
+    @property
+    def outputs(self) -> dict[str, AnyValue]:
+        """The mean of each output that is a number or a truth, as `value` is given, or None."""
+        return {each.name: render.as_value(each.bounds) for each in self.summary.best[1:]}
+
+    @property
+    def rule_outputs(self) -> dict[str, AnyValue] | None:
+        """The same, when the rules of thumb are followed. None if there are none."""
+        return self.by_rule and {e.name: render.as_value(e.bounds) for e in self.summary.ruled[1:]}
 
     @property
     def method(self) -> str:
@@ -132,7 +151,7 @@ class Best(Strategy):
             hint = f"give more of {others}; one position is {example}"
             count = f"{len(found):,}{' or more' * (len(found) == _MOST_SEARCHED)}"
             raise InputError(f"{count} positions have those values", hint=hint)
-        return [advice(*each) for each in found]
+        return framed([advice(*each) for each in found], advice_rows)
 
     def _nearest(self, wanted: Mapping[str, AnyValue]) -> str | None:
         def likeness(position: dict[str, AnyValue]) -> int:

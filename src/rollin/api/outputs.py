@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import make_dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from rollin.api.frames import Cells, Framed
 from rollin.api.plotting import plot_results
 from rollin.render import data, layout
 from rollin.render.charts.titles import title_of
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 R = TypeVar("R", bound=Counted, covariant=True)
 
 
-class Outputs(Mapping[str, R]):
+class Outputs(Mapping[str, R], Framed):
     """The `Odds` or the `Simulation` of each output, under its name and in the source's order.
 
     AnyDice's outputs may share a name. The second "attack" is then under "attack (2)".
@@ -47,17 +47,9 @@ class Outputs(Mapping[str, R]):
     def __len__(self) -> int:
         return len(self._results)
 
-    def __array__(self, dtype: object = None, copy: bool | None = None) -> Any:
-        """The rows of the table, since iterating a mapping would give pandas only the names.
-
-        Pandas takes the names of columns from an array only if its items are dataclasses. NumPy
-        alone calls this, so it is installed.
-        """
-        import numpy
-
-        rows = [(name, each) for name, result in self.items() for each in result.outcomes]
-        row = make_dataclass("Row", ["name", *(rows[0][1]._fields if rows else ())])
-        return numpy.array([row(name, *each) for name, each in rows], dtype=object)
+    def rows(self) -> Iterator[Cells]:
+        for name, result in self.items():
+            yield from ({"name": name} | row for row in cast(Framed, result).rows())
 
     @property
     def track(self) -> "TimeSeries | None":

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from rollin.api.counting import tally
 from rollin.api.experiment import Experiment, stack_limited
+from rollin.api.frames import Framed
 from rollin.api.parsing import Params, Rules, Source, parse
+from rollin.api.rows import roll_rows
 from rollin.api.runnable import runnable
 from rollin.core.answers import Answer
 from rollin.core.tree import find
@@ -24,10 +26,12 @@ if TYPE_CHECKING:
 Seed: TypeAlias = int | Literal["random"] | None
 
 
-class Roll(RollRecord):
+class Roll(RollRecord, Framed):
     """One run. `str()` shows its work: every die, what happened to it, and the result."""
 
     __slots__ = ()
+
+    rows = roll_rows
 
     def __str__(self) -> str:
         return render.as_text(self)

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
 from time import monotonic
@@ -13,10 +13,12 @@ from typing import TYPE_CHECKING, Any
 from rollin.api.counting import one_trial
 from rollin.api.describing import about, item_names, part_of
 from rollin.api.experiment import Experiment, stack_limited
+from rollin.api.frames import Framed, frame_fields
 from rollin.api.outputs import Outputs, each_of
 from rollin.api.parsing import Params, Rules, Source, parse
 from rollin.api.plotting import plot_results
 from rollin.api.rolling import Seed, seeded_generator
+from rollin.api.rows import running_rows, sample_rows, track_rows
 from rollin.api.runnable import is_game, playable, runnable
 from rollin.api.sweepable import sweepable
 from rollin.core.facts import rejections
@@ -52,8 +54,14 @@ _MOST_WORKERS = 4_096
 _PATHS, _TRIES_FOR_PATHS, _WORK_FOR_A_MEAN = 5, 1_000, 8_000_000
 
 
-class Simulation(Sample):
+@dataclass(frozen=True, repr=False)
+class Simulation(Sample, Framed):
     """Counted trials. `str()` is the report, and `pandas.DataFrame(simulation)` the table."""
+
+    rows = sample_rows
+
+    def __post_init__(self) -> None:
+        frame_fields(self, track=track_rows, running=running_rows)
 
     def __str__(self) -> str:
         return layout.as_text(full_report(self, Detail()), layout.Screen())

@@ -12,10 +12,12 @@ from typing import TYPE_CHECKING, Any
 from rollin.api.composing import as_function, combined
 from rollin.api.describing import about, item_names, part_of
 from rollin.api.experiment import Experiment, stack_limited
+from rollin.api.frames import Framed
 from rollin.api.listed_rolls import batch_of
 from rollin.api.outputs import Outputs
 from rollin.api.parsing import Params, Rules, Source, parse
 from rollin.api.plotting import plot_results
+from rollin.api.rows import odds_rows
 from rollin.api.runnable import runnable
 from rollin.api.sweepable import sweepable
 from rollin.core.nodes import Function, Program
@@ -43,11 +45,13 @@ _LEAST_TOLERANCE = Fraction(1, 10**300)
 
 
 @dataclass(frozen=True, repr=False)
-class Odds(Distribution):
+class Odds(Distribution, Framed):
     """Exact odds. `str()` is the report, and `pandas.DataFrame(odds)` the table."""
 
     program: Program | None = field(default=None, compare=False, repr=False)
     """What was solved, if it is kept so that these odds can be rolled again."""
+
+    rows = odds_rows
 
     def __str__(self) -> str:
         return layout.as_text(full_report(self, Detail()), layout.Screen())
