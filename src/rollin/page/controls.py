@@ -6,12 +6,11 @@ from rollin.core.builtins import BUILTINS, USAGES
 from rollin.core.tree import find
 from rollin.frontend.tracking import trackable
 from rollin.generators import PLATFORMS
+from rollin.highlighting.words import KEYWORDS, STATEMENTS
 from rollin.page.protocol import ControlData, OffersData, VocabularyData
 from rollin.render.numbers import spoken
 from rollin.syntax import surface
 from rollin.syntax.dialects import DIALECTS
-from rollin.syntax.lexer import SOFT_WORDS, STATEMENT_WORDS
-from rollin.syntax.spelling import KEYWORDS
 from rollin.syntax.statements import Syntax
 
 
@@ -58,8 +57,8 @@ def vocabulary() -> VocabularyData:
     words = {each.usage: each.words.replace("{}", "…") for each in BUILTINS.values()}
     generators = {name: each.stands_for for name, each in PLATFORMS.items()}
     return {
-        "keywords": sorted({*KEYWORDS, "named"}),
-        "statements": sorted(STATEMENT_WORDS | SOFT_WORDS | {"dialect"}),
+        "keywords": KEYWORDS,
+        "statements": STATEMENTS,
         "functions": [{"usage": usage, "words": words.get(usage, "")} for usage in USAGES],
         "dialects": list(DIALECTS),
         "generators": {"default": "Rollin's own"} | generators,

@@ -7,29 +7,98 @@ import {
   snippetCompletion,
 } from "@codemirror/autocomplete";
 import { indentService, LanguageSupport, StreamLanguage, syntaxTree } from "@codemirror/language";
+import grammar from "../../../editors/vscode/syntaxes/rollin.tmLanguage.json";
 
 const { keywords, statements, functions } = built.vocabulary;
-const NAME = /^[\p{L}_][\p{L}\p{N}_]*/u;
 const DEFINED = /(?:\b(?:def|for|ask|param) +|^[ \t]*(?=.*=))([\p{L}_][\p{L}\p{N}_]*)/gmu;
-const DICE = /^\d*d(?:\d+|%|f\b|(?=[({]))[a-z!\d]*/i;
 
-const language = StreamLanguage.define({
+/** The part of TextMate's format that `editors/grammar.py` writes. */
+interface Written {
+  include?: string;
+  match?: string;
+  begin?: string;
+  end?: string;
+  captures?: Record<string, { name: string } | undefined>;
+  patterns?: Written[];
+}
+
+interface Rule {
+  pattern: RegExp;
+  /** The style of each of the pattern's groups, after that of the whole. */
+  styles: (string | null)[];
+  /** If this rule begins a stretch, the rules within it. The first of them ends it. */
+  inside?: () => Rule[];
+}
+
+const STYLES: [RegExp, string][] = [
+  [/^comment/, "comment"],
+  [/^(keyword\.control|constant\.language)/, "keyword"],
+  [/^constant\.numeric\.dice/, "atom"],
+  [/^constant\.numeric/, "number"],
+  [/^(string|constant\.character)/, "string"],
+  [/\.function\./, "variableName.function"],
+];
+const STATES: Record<string, Written> = grammar.repository;
+
+/** JavaScript's own `\w` has only English letters. */
+function compiled(pattern: string): RegExp {
+  const wide = pattern.replaceAll("[^\\W\\d]", "[\\p{L}_]").replaceAll("\\w", "[\\p{L}\\p{N}_]");
+  return new RegExp(wide.replace("(?i)", ""), "iuy");
+}
+
+function rulesOf({ include, match, begin, end, captures = {}, patterns = [] }: Written): Rule[] {
+  if (include) return STATES[include.slice(1)]?.patterns?.flatMap(rulesOf) ?? [];
+  const styles: Rule["styles"] = [];
+  for (const [group, scope] of Object.entries(captures)) {
+    styles[Number(group)] = STYLES.find(([name]) => name.test(scope?.name ?? ""))?.[1] ?? null;
+  }
+  if (!begin || !end) return [{ pattern: compiled(match ?? ""), styles }];
+  let inside: Rule[] | undefined; // Stretches nest without end, so each is made when it is met.
+  const made = () => {
+    inside ??= [{ pattern: compiled(end), styles }, ...patterns.flatMap(rulesOf)];
+    return inside;
+  };
+  return [{ pattern: compiled(begin), styles, inside: made }];
+}
+
+const ROOT = grammar.patterns.flatMap(rulesOf);
+
+function matchAt({ pattern }: Rule, line: string, at: number) {
+  pattern.lastIndex = at;
+  return pattern.exec(line);
+}
+
+/** The stretches that are open, and the pieces of the last match that are still to be given. */
+type State = { open: Rule[][]; pieces: { length: number; style: string | null }[] };
+
+function readPieces(line: string, at: number, state: State) {
+  // Text that is left open ends with its line.
+  const cut = at ? -1 : state.open.findIndex(([end]) => end && matchAt(end, "", 0));
+  if (cut >= 0) state.open.length = cut;
+  const rules = state.open.at(-1) ?? ROOT;
+  for (const rule of rules) {
+    const found = matchAt(rule, line, at);
+    if (!found) continue;
+    if (rule.inside) state.open.push(rule.inside());
+    else if (rules !== ROOT && rule === rules[0]) state.open.pop();
+    state.pieces = [...found]
+      .map((text, group) => ({ length: text?.length ?? 0, style: rule.styles[group] ?? null }))
+      .filter(({ length }, group) => length && (group || found.length === 1));
+    return;
+  }
+}
+
+const language = StreamLanguage.define<State>({
   languageData: { commentTokens: { line: "#" }, indentOnInput: /^\s*(else:|elif |until )$/ },
-  token(stream) {
-    const before = stream.string.slice(Math.max(0, stream.pos - 80), stream.pos);
-    if (stream.eatSpace()) return null;
-    if (stream.match(/^#.*/)) return "comment";
-    if (stream.match(/^("(\\.|[^"\\])*"?|'(\\.|[^'\\])*'?)/)) return "string";
-    if (stream.match(DICE)) return "atom";
-    if (stream.match(/^\d[\d_]*(\.\d+)?(e[-+]?\d+)?/i)) return "number";
-    if (!stream.match(NAME)) {
-      stream.next();
-      return null;
+  startState: () => ({ open: [], pieces: [] }),
+  token(stream, state) {
+    if (stream.sol() || !state.pieces.length) {
+      state.pieces = [];
+      readPieces(stream.string, stream.pos, state);
     }
-    const word = stream.current().toLowerCase();
-    const isStatement = /(^|[:;])\s*$/.test(before) && !stream.match(/^\s*[-+*/]?=/, false);
-    if (keywords.includes(word) || (isStatement && statements.includes(word))) return "keyword";
-    return stream.peek() === "(" ? "variableName.function" : null;
+    const { length, style } = state.pieces.shift() ?? { length: 1, style: null };
+    stream.pos += length;
+    return style;
   },
 });
 

@@ -1,0 +1,1 @@
+"""Colours for source text, by the look of it. Only `syntax` parses."""
