@@ -68,10 +68,14 @@ def test_fractions_are_floats_and_a_tuple_is_one_cell(verb):
 
 
 def test_a_figure_that_is_unknown_is_missing_from_a_column_of_floats():
-    rough = pandas.DataFrame(rollin.odds("d6! - d6!", tolerance=0.01)).set_index("value")
+    walk = "x = 1; n = 0\nwhile x > 0: x += d{-1, 1}; n += 1\nn % 3"
+    rough = pandas.DataFrame(rollin.odds(walk, tolerance=0.1))
     assert kinds(rough, "probability low high") == "fff"
     assert numpy.isnan(rough["probability"][0])
-    assert rough["low"][0] <= 1 / 7 <= rough["high"][0]
+    # The generating function of the walk's length, averaged over the cube roots of 1.
+    roots = numpy.roots([1, 0, 0, -1])
+    chance = numpy.mean((1 - numpy.sqrt(1 - roots**2)) / roots).real
+    assert rough["low"][0] <= chance <= rough["high"][0]
     assert kinds(pandas.DataFrame(rollin.simulate("d6", 5, running=True).running), "low") == "f"
 
 
