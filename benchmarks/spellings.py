@@ -1,5 +1,6 @@
 """Natural spellings of a question, each beside a twin that spells it in the plainest way."""
 
+import re
 import statistics
 from pathlib import Path
 
@@ -63,6 +64,37 @@ PICKING = (
     "maximize hp == 0"
 )
 
+
+def brawl(start, goal="result"):
+    """A hero fights two monsters. Each name in angle brackets is a block's key, or a variable."""
+    blow = "choose risk in 0..1" if goal == "minimize" else "risk = 1"
+    return (
+        f"{start}\nn = 0\nwhile <hp> > 0 and any(<each hp> > 0 for m in <party>):\n  {blow}\n"
+        "  n += 1; i = d2 - 1\n"
+        "  if d20 + <bonus> - 4 * risk >= <its ac>: <its hp> -= d6 + 3 * risk\n"
+        f"  <hp> -= d4\n{goal} n"
+    )
+
+
+def with_blocks(goal):
+    source = brawl(
+        'hero = {"name": "Al", "hp": 20, "bonus": 5}\n'
+        'party = [{"name": "Ogre", "hp": 15, "ac": 11}, {"name": "Imp", "ac": 13, "hp": 10}]',
+        goal,
+    ).replace("<party>", "party")
+    for key in ("hp", "ac", "bonus"):
+        for owner, block in (("", "hero"), ("each ", "m"), ("its ", "party[i]")):
+            source = source.replace(f"<{owner}{key}>", f'{block}["{key}"]')
+    return source
+
+
+def without_blocks(goal):
+    source = brawl("hp = 20; bonus = 5; party = [15, 10]; ac = [11, 13]", goal)
+    for old, new in (("each hp", "m"), ("its hp", "party[i]"), ("its ac", "ac[i]")):
+        source = source.replace(f"<{old}>", new)
+    return re.sub(r"<(\w+)>", r"\1", source)
+
+
 TWINS = {
     "A roll as an argument": (fight(True, ROUNDS), fight(False, ROUNDS)),
     "A roll as an argument, in a game": (fight(True, PICKING), fight(False, PICKING)),
@@ -85,6 +117,8 @@ TWINS = {
     ),
     "A stake in billions": (turn("t += 1000000000 * d6"), turn("t += 1000000 * d6")),
     "A stake in halves": (turn("t += d6 / 2"), turn("t += d6")),
+    "A fight with stat blocks": (with_blocks("result"), without_blocks("result")),
+    "A game with stat blocks": (with_blocks("minimize"), without_blocks("minimize")),
     "A list that is not sorted first": (
         SIXTH,
         SIXTH.replace("[4d6kh3 for i in 1..5]", "sorted([4d6kh3 for i in 1..5])"),

@@ -1,7 +1,7 @@
 """The values that experiments give, and how they are written and read."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
@@ -42,6 +42,33 @@ class List(tuple[Value, ...]):
 
     def __repr__(self) -> str:
         return repr(list(self))
+
+
+class Keyed(tuple[Value, ...]):
+    """A table's values with its keys as `names`, as it is given from outside or shown.
+
+    In a run, the keys are in the table's type, and the values alone are equal to this.
+    """
+
+    names: tuple[Value, ...] = ()
+
+    @classmethod
+    def of(cls, names: Iterable[Value], values: Iterable[Value]) -> "Keyed":
+        table = cls(values)
+        table.names = tuple(names)
+        return table
+
+    def __eq__(self, other: object) -> bool:
+        return getattr(other, "names", self.names) == self.names and super().__eq__(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return super().__hash__()
+
+    def __repr__(self) -> str:
+        return repr(dict(zip(self.names, self, strict=False)))
 
 
 class Weighted(tuple[AnyValue, ...]):
@@ -115,6 +142,9 @@ def from_python(value: object, name: str) -> Value:
     """A caller's value as one of the language's."""
     if isinstance(value, tuple | list):
         return tuple(from_python(each, name) for each in value)
+    if type(value).__module__ == "numpy" and getattr(value, "ndim", 1) == 0:
+        # A float stays as it is, since only NumPy can print a 32-bit one as it was typed.
+        value = plain if isinstance(plain := value.item(), bool | str) else value  # type: ignore[attr-defined]
     if isinstance(value, bool | str):
         return value
     try:
@@ -135,6 +165,9 @@ def show(value: object) -> str:
     if isinstance(value, Fraction):
         top = show(value.numerator)
         return top if value.denominator == 1 else f"{top}/{show(value.denominator)}"
+    if isinstance(value, Keyed):
+        entries = (f"{show(k)}: {show(v)}" for k, v in zip(value.names, value, strict=False))
+        return "{" + ", ".join(entries) + "}"
     if isinstance(value, tuple):
         items = ", ".join(map(show, value))
         return f"[{items}]" if type(value) is List else f"({items})"

@@ -14,6 +14,7 @@ from rollin.frontend.settings import read_settings
 from rollin.frontend.uses import linked
 from rollin.generators import known_name
 from rollin.limits import DEFAULT_LIMITS, Limits, check_limits
+from rollin.results.about import briefly
 from rollin.syntax.dialects import ANYDICE, dialect_named
 from rollin.syntax.files import Fetch, UsedFile, on_record
 from rollin.syntax.statements import Syntax, read_syntax
@@ -102,7 +103,7 @@ class Experiment:
         if self.is_anydice:
             return "an AnyDice program, in which each use of a dice variable is a fresh roll"
         with stack_limited():
-            return reading(self.syntax, self.params)
+            return reading(self.syntax, {name: briefly(v) for name, v in self.params.items()})
 
     def tracking(self, name: str | None) -> "Experiment":
         """This experiment, made to follow a variable over time. With no name it stays as it is."""

@@ -16,7 +16,7 @@ from rollin.core.costs import BORROWING, ITEMS_IN_A_STEP, pass_cost
 from rollin.core.modifiers import bound, chosen
 from rollin.core.nodes import Const, Expr
 from rollin.core.symbols import Symbol
-from rollin.core.types import WHOLE, ListType, TableType
+from rollin.core.types import WHOLE, ListType, LookupType
 from rollin.errors import Place, RollinError, RunError
 from rollin.values import AnyValue, List, Value, simplest
 
@@ -46,7 +46,7 @@ class Closures:
 
     def compile(self, node: Expr) -> Closure:
         closure = self._uncharged(node)
-        if not isinstance(node.type, ListType | TableType):
+        if not isinstance(node.type, ListType | LookupType):
             return closure
         spend = self.spender(node.place)
 

@@ -9,7 +9,7 @@ from rollin.core.modifiers import Unique
 from rollin.core.nodes import Block, Const, Expr, Statement
 from rollin.core.symbols import Symbol
 from rollin.core.tree import find, walk
-from rollin.core.types import ListType, TableType, Type, join_all
+from rollin.core.types import ListType, LookupType, Type, join_all
 from rollin.errors import Place, RunError
 from rollin.values import REJECTED
 
@@ -175,7 +175,9 @@ def changes_in_place(statement: nodes.Assign) -> nodes.Apply | None:
     match statement.targets, statement.values:
         case [target], [nodes.Apply(op="with item" | "join", args=[nodes.Var() as old, *_]) as new]:
             kind = target.type
-            is_flat = isinstance(kind, ListType | TableType) and not isinstance(kind.item, ListType)
+            is_flat = isinstance(kind, ListType | LookupType) and not isinstance(
+                kind.item, ListType
+            )
             is_same = old.symbol is target and not target.may_be_unset
             return new if is_flat and is_same else None
     return None

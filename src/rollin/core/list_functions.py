@@ -7,8 +7,8 @@ from fractions import Fraction
 from itertools import chain
 
 from rollin.core.builtin import Builtin, Limited, Operation
-from rollin.core.tables import Keys
-from rollin.core.types import TRUTH, WHOLE
+from rollin.core.tables import Keys, with_keys
+from rollin.core.types import TEXT, TRUTH, WHOLE
 from rollin.errors import RunError
 from rollin.limits import Limits
 from rollin.values import AnyValue, List, Number, Value, Weighted, ascending, show
@@ -161,4 +161,5 @@ LIST_FUNCTIONS = (
     Builtin("faces", _faces, may_fail=True),
     Builtin("weighted", Limited(_weighted), may_fail=True),
     Builtin("format", _format),
+    Builtin("shown", lambda value, outline: show(with_keys(value, outline)), gives=TEXT),
 )

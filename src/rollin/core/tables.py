@@ -1,4 +1,4 @@
-"""The keys of a table. They are fixed, so at run time a table is just the list of its values."""
+"""The keys of a table. They are fixed, so at run time a table is just its values."""
 
 from bisect import bisect_right
 from collections.abc import Iterable
@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from rollin.errors import RunError
-from rollin.values import AnyValue, Value, show
+from rollin.values import AnyValue, Keyed, List, Value, show
 
 
 class Key(NamedTuple):
@@ -22,6 +22,16 @@ class Key(NamedTuple):
 
     def __str__(self) -> str:
         return show(self.first) + ("" if self.last is None else f"..{show(self.last)}")
+
+
+def with_keys(value: AnyValue, outline: AnyValue) -> AnyValue:
+    """The value with each table in it as a `Keyed`, to be shown. See `types.outline_of`."""
+    if not outline or value is None:
+        return value
+    if type(outline) is List:
+        return List([with_keys(each, outline[0]) for each in value])
+    items = map(with_keys, value, outline)
+    return Keyed.of(outline.names, items) if isinstance(outline, Keyed) else tuple(items)
 
 
 class Keys(tuple[Key, ...]):

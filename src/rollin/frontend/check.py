@@ -19,16 +19,19 @@ from rollin.core import nodes
 from rollin.core.facts import draws_dice
 from rollin.core.nodes import Assign, Block, Const, Expr, Statement
 from rollin.core.symbols import Symbol
+from rollin.core.tables import with_keys
 from rollin.core.tree import find
 from rollin.core.types import (
     POOL,
     TEXT,
     WHOLE,
+    ListType,
     any_length,
     holds_pools,
     is_numeric,
     length_of,
     may_be,
+    outline_of,
 )
 from rollin.errors import InputError, Place, SourceError
 from rollin.frontend.builder import (
@@ -36,6 +39,7 @@ from rollin.frontend.builder import (
     NoTypeYetError,
 )
 from rollin.frontend.clarity import refuse_bracketed_names
+from rollin.frontend.data import as_tuples, shaped
 from rollin.frontend.functions import Functions, Instance
 from rollin.frontend.infer import Inference
 from rollin.frontend.lists import ListBuilder, known_item
@@ -49,14 +53,41 @@ from rollin.passes.jumps import Continue, without_jumps
 from rollin.passes.secrets import hiding
 from rollin.syntax import surface
 from rollin.syntax.statements import Syntax, never_used
-from rollin.values import REJECTED, AnyValue, List, show
+from rollin.values import REJECTED, AnyValue, Keyed, List, show
 
 _MOST_ROUNDS = 1_000
 
 
 def check(syntax: Syntax, scopes: Scopes, settings: Mapping[str, Setting], limits: Limits) -> Block:
-    """The program's core statements. A setting that it never assigns becomes a constant."""
+    """The program's core statements. A setting that it never assigns becomes a constant.
 
+    Several values take the shape of their param's default. Where there is none to go by, they are a
+    tuple, or a list if they are a die's faces or the program cannot take a tuple.
+    """
+    several = {
+        n: v for n, v in settings.items() if type(v) in (tuple, List) and isinstance(v, tuple)
+    }
+    if not several:
+        return _check(syntax, scopes, settings, limits)
+    faces = {
+        each.faces.items[0].place.text
+        for each in find(surface.Faces, *syntax.body)
+        if isinstance(each.faces, surface.Items) and len(each.faces.items) == 1
+    }
+    lists = {name: List(value) for name, value in several.items()}
+    tuples = {name: as_tuples(value) for name, value in several.items() if name not in faces}
+    try:
+        return _check(syntax, scopes, {**settings, **lists, **tuples}, limits)
+    except SourceError as error:
+        try:
+            return _check(syntax, scopes, {**settings, **lists}, limits)
+        except InputError:  # The values differ in kind, so they can only be a tuple.
+            raise error from None
+
+
+def _check(
+    syntax: Syntax, scopes: Scopes, settings: Mapping[str, Setting], limits: Limits
+) -> Block:
     def check_body(instance: Instance, inside: Resolution, given: Mapping[str, Expr]) -> Block:
         checker = _StatementChecker(inside, functions, instance)
         return checker.settled(instance.definition.body, given)
@@ -64,7 +95,9 @@ def check(syntax: Syntax, scopes: Scopes, settings: Mapping[str, Setting], limit
     functions = Functions(scopes, settings, limits, check_body)
     outside = settings.keys() - scopes.definitions.keys() if settings else set[str]()
     outside -= {name.name for name in names_set(*syntax.body)} if outside else set()
-    given = {name: const(syntax.whole, settings[name]) for name in sorted(outside)}
+    given = {
+        name: const(syntax.whole, shaped(settings[name], None, name)) for name in sorted(outside)
+    }
     return _StatementChecker(resolve(syntax.body, given, scopes), functions).settled(
         syntax.body, given
     )
@@ -227,7 +260,7 @@ class _StatementChecker:
                     if not holds_pools(each.type)
                 ],
             )
-        named = tuple((each.name, nodes.var(place, each)) for each in counters)
+        named = tuple((each.name, self.build.shown(nodes.var(place, each))) for each in counters)
         name = self.expressions.value(line.name) if line.name else name
         output = nodes.Output(place, name, value, named, type=value.type)
         return Assign(place, (Symbol("an output", value.type),), (output,))
@@ -292,7 +325,7 @@ class _StatementChecker:
         said = ""
         for piece in line.prompt.pieces if isinstance(line.prompt, surface.Text) else ():
             if isinstance(value := self.expressions.infer(piece), nodes.Const):
-                said += show(value.value)
+                said += show(with_keys(value.value, outline_of(value.type)))
             elif isinstance(piece, surface.Name):
                 said += f"{{{piece.name}}}"
             else:
@@ -306,8 +339,11 @@ class _StatementChecker:
         value = (
             self.lists.pooled(self.expressions.infer(rule))
             if are_pools
-            else self.expressions.value(rule)
+            else self.expressions.entry(rule)
         )
+        if outline_of(value.type):  # Its keys may be in another order than the options' are.
+            option = Const(rule.place, 0, type=known_item(options))
+            value = self.build.convert(value, self.build.common([option, value]))
         if any(map(self._has_effects, find(surface.Call, rule))) or draws_dice(value):
             hint = "it gives one option for each position, from the variables that the player sees"
             raise SourceError("a rule cannot roll dice, say or choose", rule.place, hint)
@@ -356,7 +392,12 @@ class _StatementChecker:
             if not keys:
                 return self.lists.operated(place, line.op, holder, value) if line.op else value
             self.lists.must_be_changeable(place, holder)
-            at, held = self._held(self.lists.position(holder, self.expressions.value(keys[0])))
+            key = self.expressions.value(keys[0])
+            if (fixed := self.lists.fixed_place(holder, key)) is not None:
+                new = changed(self.build.item(holder.but(), fixed), keys[1:])
+                return self.lists.with_item(place, holder, const(place, fixed), new)
+            holder = self.lists.as_lookup(holder, key.place)
+            at, held = self._held(self.lists.position(holder, key))
             start += held
             old = nodes.Apply(place, "at", (holder.but(), at.but()), type=known_item(holder))
             return self.lists.with_item(place, holder, at, changed(old, keys[1:]))
@@ -423,7 +464,7 @@ class _StatementChecker:
         variables = [self.variables.named(target) for target in line.targets]
         if len(variables) == 1:
             if line.is_param and variables[0].name in self.settings:
-                value = self._setting(self.settings[variables[0].name], value)
+                value = self._setting(variables[0].name, value)
             typed = self.expressions.infer(value)
             if line.is_param and draws_dice(typed):
                 hint = (
@@ -439,14 +480,20 @@ class _StatementChecker:
             )
         return self._unpacking(place, line.targets, self.expressions.value(value))
 
-    def _setting(self, given: AnyValue, default: surface.Expression) -> surface.Expression:
+    def _setting(self, name: str, default: surface.Expression) -> surface.Expression:
         """The literal to use for a param that is set from outside, in place of its default.
 
-        If the default is a list, a tuple or a single value is made into a list.
+        It has lists where the default has them, and there a single value is a list of one.
         """
-        if isinstance(default, surface.Items | surface.Comprehension):
-            given = List(given if isinstance(given, tuple) else [given])
-        return surface.Literal(default.place, given)
+        given: AnyValue = self.settings[name]
+        if not isinstance(given, tuple) and not isinstance(
+            default, surface.Items | surface.Comprehension
+        ):
+            return surface.Literal(default.place, given)
+        like = self.expressions.infer(default).type
+        is_one = not isinstance(given, tuple) or (isinstance(given, Keyed) and outline_of(like))
+        given = (given,) if isinstance(like, ListType) and is_one else given
+        return surface.Literal(default.place, shaped(given, like, name))
 
     def _unpacking(self, place: Place, targets: Sequence[surface.Name], value: Expr) -> Block:
         """Assigns the value to one name, or its items to several, as in `a, b = pair`."""

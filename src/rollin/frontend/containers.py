@@ -14,16 +14,20 @@ from rollin.core.nodes import Const, Dice, Expr
 from rollin.core.tables import Key, Keys
 from rollin.core.types import (
     WHOLE,
+    BlockType,
     ListType,
+    LookupType,
     TableType,
     TuplePool,
     die_of,
     is_numeric,
+    table_type,
 )
 from rollin.errors import SourceError
 from rollin.frontend.clarity import Clarity
 from rollin.frontend.interface import ExpressionChecker
 from rollin.frontend.lists import ListBuilder, item_of
+from rollin.frontend.variables import Variables
 from rollin.passes.conversions import END_OF_A_SLICE, total
 from rollin.passes.fold import const
 from rollin.syntax import surface
@@ -39,18 +43,23 @@ ContainerNode: TypeAlias = (
 
 class ContainerChecker:
     def __init__(
-        self, expressions: ExpressionChecker, lists: ListBuilder, clarity: Clarity
+        self,
+        expressions: ExpressionChecker,
+        lists: ListBuilder,
+        variables: Variables,
+        clarity: Clarity,
     ) -> None:
-        self.expressions, self.clarity = expressions, clarity
+        self.expressions, self.variables, self.clarity = expressions, variables, clarity
         self.build, self.lists = lists.build, lists
 
     def check(self, node: ContainerNode) -> Expr:
         place = node.place
         match node:
             case surface.Index():
-                return self.lists.indexed(
-                    place, self._holder(node.holder), self.expressions.value(node.key)
-                )
+                holder, key = self._holder(node.holder), self.expressions.value(node.key)
+                if not isinstance(key, Const):
+                    self.variables.looked_up(holder)
+                return self.lists.indexed(place, holder, key)
             case surface.Slice():
                 items = self.lists.as_list(
                     self.lists.not_a_pool(self.expressions.infer(node.holder))
@@ -88,10 +97,11 @@ class ContainerChecker:
         keys = Keys(self._key(key) for key, _ in node.entries)
         if (at := keys.repeated()) is not None:
             raise SourceError("another key has this value too", node.entries[at][0].place)
-        values, kind = self.build.unify(
-            [self.expressions.entry(value) for _, value in node.entries]
-        )
-        return self.build.apply(node.place, "list", values, TableType(keys, kind))
+        entries = [self.expressions.entry(value) for _, value in node.entries]
+        if isinstance(block := table_type(keys, [each.type for each in entries]), BlockType):
+            return self.build.apply(node.place, "tuple", entries, block)
+        values, kind = self.build.unify(entries)
+        return self.build.apply(node.place, "list", values, LookupType(keys, kind))
 
     def _key(self, node: Expression) -> Key:
         is_span = isinstance(node, surface.Span)
@@ -126,7 +136,8 @@ class ContainerChecker:
             if only and isinstance(only.type, ListType | TableType)
             else self.expressions.infer(written)
         )
-        if isinstance(table := faces.type, TableType):
+        faces = self.lists.as_lookup(faces, place)
+        if isinstance(table := faces.type, LookupType):
             if not is_numeric(table.item):
                 raise SourceError("a weight is a number", place, 'as in d{"gold": 60, "gem": 40}')
             _, face = self.build.unify([const(place, key.first) for key in table.keys])

@@ -55,7 +55,7 @@ class Inference:
         self.build, self.lists, self.limits = lists.build, lists, lists.build.limits
         self.variables, self.clarity = variables, Clarity(variables.resolution)
         self.calls = CallChecker(self, lists, variables, functions, self.clarity)
-        self.containers = ContainerChecker(self, lists, self.clarity)
+        self.containers = ContainerChecker(self, lists, variables, self.clarity)
         self.comprehensions = ComprehensionChecker(self, lists, variables)
         self._stand_ins: Sequence[Symbol] = ()
         """What each `surface.StandIn` means, inside the score that is being checked."""
@@ -134,7 +134,7 @@ class Inference:
 
     def spoken(self, node: Expression) -> Expr:
         """The expression as it is printed. Dice that show text have no total, and are listed."""
-        value = self.value(node)
+        value = self.build.shown(self.entry(node))
         is_listed = isinstance(value, nodes.Query) and value.op == "only die"
         return value.but(op="faces shown", type=TEXT) if is_listed else value
 
@@ -208,7 +208,7 @@ class Inference:
         place, value, within = node.place, self.value(node.value), self.infer(node.within)
         if isinstance(within, Const) and within.type == WHOLE:  # A param's list, set to one number.
             within = self.build.tuple_of(within.place, [within])
-        if isinstance(within.type, tuple):
+        if type(within.type) is tuple:
             for kind in within.type:
                 must_compare(value.type, kind, place)
             return Apply(place, "in", (value, within), type=TRUTH)

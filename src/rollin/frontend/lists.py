@@ -1,7 +1,7 @@
 """Lowers operations on lists, tables and pools to built-ins, given operands that are checked.
 
-`[1, 2] + t` becomes `join([1, 2], t)`. A table is a list of its values, with its keys in its type,
-so `prices["gem"]` becomes `item(prices, position(keys, "gem"))`.
+`[1, 2] + t` becomes `join([1, 2], t)`. A table is its values, with its keys in its type, so
+`prices[k]` becomes `item(prices, position(keys, k))`, and `ogre["hp"]` becomes `item(ogre, 1)`.
 """
 
 from collections.abc import Callable, Sequence
@@ -16,8 +16,10 @@ from rollin.core.types import (
     TEXT,
     TRUTH,
     WHOLE,
+    BlockType,
     Kind,
     ListType,
+    LookupType,
     TableType,
     TallyType,
     Type,
@@ -25,14 +27,18 @@ from rollin.core.types import (
     die_of,
     holds_pools,
     is_numeric,
+    join_all,
     length_of,
     may_be,
+    mismatch,
     number_type,
 )
-from rollin.errors import Place, SourceError
+from rollin.errors import Place, RunError, SourceError
 from rollin.frontend.builder import (
+    MIXED_TABLE,
     Builder,
     NoTypeYetError,
+    is_any_entry,
     must_compare,
     must_suit_keys,
 )
@@ -98,11 +104,16 @@ class ListBuilder:
         """The value as a pool: a die for each item of a list or a tuple, or else one die."""
         if may_be(typed.type, POOL):
             return typed
-        is_many = isinstance(typed.type, ListType | tuple)
+        is_many = isinstance(typed.type, ListType) or type(typed.type) is tuple
         items = (
             self.as_list(typed) if is_many else self.list_of(typed.place, [self.build.plain(typed)])
         )
         item = item_of(items) or WHOLE
+        if isinstance(item, TableType):
+            hint = (
+                'take one value of each, as in [m["hp"] for m in t], or pick one: t[d(len(t)) - 1]'
+            )
+            raise SourceError("a die or a card cannot be a table", typed.place, hint)
         if not isinstance(item, Kind | tuple) or holds_pools(item):
             message = f"a die shows a number, text or a tuple, not {describe(item)}"
             raise SourceError(message, typed.place, "take one value of each: [sum(x) for x in t]")
@@ -150,6 +161,8 @@ class ListBuilder:
         )
         if any(isinstance(each, ListType) for each in kinds):
             hint = "to add an item to a list, write t + [x]; to add up its items, sum(t)"
+        if is_any_entry(left) or is_any_entry(right):
+            hint = MIXED_TABLE
         message = f"'{op}' cannot take {describe(kinds[0])} and {describe(kinds[1])}"
         raise SourceError(message, place, hint)
 
@@ -159,7 +172,11 @@ class ListBuilder:
         if isinstance(kind, TallyType):
             must_compare(key.type, kind.key, key.place)
             return Apply(place, "counter", (holder, key))
-        if isinstance(kind, tuple) and isinstance(key, Const):
+        if isinstance(kind, BlockType):
+            if (fixed := self.fixed_place(holder, key)) is not None:
+                return self.build.item(holder, fixed).but(place=place)
+            holder = self.as_lookup(holder, key.place)
+        elif isinstance(kind, tuple) and isinstance(key, Const):
             if key.value not in range(-len(kind), len(kind)):
                 raise SourceError(f"this tuple's places are 0 to {len(kind) - 1}", key.place)
             return self.build.item(holder, int(key.value) % len(kind))
@@ -169,6 +186,32 @@ class ListBuilder:
             isinstance(at, Const) and at.value in range(length_of(items.type) or 0)
         )
         return self.build.apply(place, "item" if is_sure else "at", [items, at], known_item(items))
+
+    def fixed_place(self, holder: Expr, key: Expr) -> int | None:
+        """Which of a block's values a constant key stands for; None for any other key or holder."""
+        if not (isinstance(block := holder.type, BlockType) and isinstance(key, Const)):
+            return None
+        must_suit_keys(key, block)
+        try:
+            return block.keys.position(key.value)
+        except RunError as error:
+            if (item := join_all(block)) and (item == TEXT or not may_be(item, TEXT)):
+                return None  # As in any table of one kind, it is an error only if a run gets here.
+            raise SourceError(error.message, key.place, error.hint) from None
+
+    def as_lookup(self, table: Expr, place: Place) -> Expr:
+        """A block as a table whose values share one type. Anything else stays as it is."""
+        if not isinstance(block := table.type, BlockType):
+            return table
+        if (item := join_all(block)) is None:
+            one, other = next(
+                (block[0], each) for at, each in enumerate(block) if not join_all(block[: at + 1])
+            )
+            hint = MIXED_TABLE
+            if isinstance(one, TableType) and isinstance(other, TableType):
+                hint = f"the tables in this one must be alike, but {mismatch(other, one)}"
+            raise SourceError("the kind of this entry depends on a key that varies", place, hint)
+        return self.build.convert(table, LookupType(block.keys, item))
 
     def position(self, holder: Expr, key: Expr) -> Expr:
         """The index that a key stands for: the key itself in a list, or its position in a table."""
@@ -188,7 +231,13 @@ class ListBuilder:
 
     def with_item(self, place: Place, holder: Expr, at: Expr, item: Expr) -> Expr:
         """The list or the table with one item changed."""
-        assert isinstance(holder.type, ListType | TableType)
+        if isinstance(block := holder.type, BlockType):
+            assert isinstance(at, Const)
+            parts = [self.build.item(holder.but(), each) for each in range(len(block))]
+            parts[at.value] = self.build.unify([parts[at.value], item])[0][1]
+            kinds = BlockType.of(block.keys, (each.type for each in parts))
+            return self.build.apply(place, "tuple", parts, kinds)
+        assert isinstance(holder.type, ListType | LookupType)
         both = self.build.common([Const(place, 0, type=known_item(holder)), item])
         kind = replace(holder.type, item=both)
         return self.build.apply(
@@ -210,7 +259,7 @@ class ListBuilder:
         if isinstance(value.type, ListType):
             kind = (known_item(value),) * count
             return self.build.apply(value.place, "unpack", [value, const(value.place, count)], kind)
-        if not isinstance(value.type, tuple) or len(value.type) != count:
+        if type(value.type) is not tuple or len(value.type) != count:
             message = f"{count} names need {count} values, not {describe(value.type)}"
             raise SourceError(message, value.place, "as in a, b = d6, d6")
         return value
@@ -259,7 +308,7 @@ class ListBuilder:
 
 
 def item_of(items: Expr) -> Type | None:
-    assert isinstance(items.type, ListType | TableType)
+    assert isinstance(items.type, ListType | LookupType)
     return items.type.item
 
 

@@ -10,6 +10,7 @@ from rollin.core.nodes import Function
 from rollin.core.tree import Tree, find, walk
 from rollin.core.types import Kind, join_all, pool_of, type_of
 from rollin.errors import InputError, Place, UnknownSettingError, did_you_mean
+from rollin.frontend.data import read_data
 from rollin.frontend.scopes import names_set, outer_names
 from rollin.limits import Limits
 from rollin.passes.conversions import total
@@ -18,7 +19,7 @@ from rollin.syntax import surface
 from rollin.syntax.source import CONTROL
 from rollin.syntax.statements import Syntax, read_syntax
 from rollin.syntax.surface import Definition, Lines
-from rollin.values import AnyValue, Value, from_python, is_number
+from rollin.values import AnyValue, Keyed, Value, from_python, is_number
 
 
 class DiceText(str):
@@ -42,7 +43,7 @@ def read_settings(
     return {
         name: _as_roll(name, value, syntax, limits)
         if name in rolls
-        else _checked(name, from_python(value, name), limits)
+        else _checked(name, read_data(value, name), limits)
         for name, value in given.items()
     }
 
@@ -106,7 +107,10 @@ def with_rolls_given(syntax: Syntax, settings: Mapping[str, Setting], limits: Li
 def _checked(name: str, value: Value, limits: Limits) -> Value:
     if isinstance(value, tuple):
         need_room(value, len(value), limits)
-        return tuple(_checked(name, each, limits) for each in value)
+        items = [_checked(name, each, limits) for each in value]
+        if isinstance(value, Keyed):
+            return Keyed.of([_checked(name, key, limits) for key in value.names], items)
+        return type(value)(items)
     if isinstance(value, DiceText):
         hint = f"a range is 10..20; for dice, write param {name}() = ...; text can go in quotes"
         raise InputError(f"--set cannot read '{value}' as a number", hint=hint)

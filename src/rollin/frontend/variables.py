@@ -10,11 +10,16 @@ from rollin.core.symbols import Symbol
 from rollin.core.types import (
     POOL,
     WHOLE,
+    BlockType,
+    LookupType,
     Type,
+    block_in,
     describe,
     die_of,
     join,
     may_be,
+    mismatch,
+    outline_of,
     shape,
 )
 from rollin.errors import Place, SourceError
@@ -37,6 +42,8 @@ class Variables:
         """What the variables of comprehensions stand for."""
         self._by_name: dict[str, Type] = {}
         """The type of all the variables of one name, with a pool as its total."""
+        self._blocks: dict[str, Symbol] = {}
+        """Blocks of one name share a symbol, so that changing one key does not copy the others."""
         self._results: dict[str, Type] = {}
         """Results of one shape share a type, so that `true` and 1 are never two outcomes."""
 
@@ -75,6 +82,13 @@ class Variables:
         """Makes each later read of a comprehension's variable give this expression."""
         self._bound[self.named(target)] = value
 
+    def looked_up(self, table: Expr) -> None:
+        """Notes a key that varies. A variable's block of one kind is then best held as a list."""
+        if not (isinstance(table, nodes.Var) and isinstance(block := table.type, BlockType)):
+            return
+        if self._blocks.get(name := table.symbol.name) is table.symbol and len(set(block)) == 1:
+            self._joined(self._by_name, name, table.but(type=LookupType(block.keys, block[0])))
+
     def forget_constant(self, name: surface.Name) -> None:
         self._constants.pop(self.named(name), None)
 
@@ -91,6 +105,9 @@ class Variables:
         symbol = self.symbols.get(variable)
         if may_be(value.type, POOL) and (symbol is None or may_be(symbol.type, POOL)):
             kind = join(symbol.type if symbol else value.type, value.type) or kind
+        if not symbol and block_in(kind):
+            shared = self._blocks.setdefault(variable.name, Symbol(variable.name, kind))
+            symbol = self.symbols[variable] = shared
         symbol = symbol or self.symbols.setdefault(variable, Symbol(variable.name, kind))
         self.widened |= symbol.type != kind
         symbol.type = kind
@@ -106,6 +123,8 @@ class Variables:
         joined = join(known, kind)
         if joined is None:
             message = f"{name} is {describe(known)} elsewhere, but {describe(value.type)} here"
+            if outline_of(known) and describe(known) == describe(kind):
+                message = f"this is unlike what {name} is elsewhere: {mismatch(kind, known)}"
             raise SourceError(message, value.place, "use another name")
         self.widened |= joined != known
         types[name] = joined

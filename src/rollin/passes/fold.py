@@ -6,16 +6,46 @@ from rollin.core import nodes
 from rollin.core.interpreter import Interpreter, allowance
 from rollin.core.modifiers import bound, check_term
 from rollin.core.nodes import Block, Const, Expr
-from rollin.core.types import ListType, Type, holds_pools, is_numeric, type_of
+from rollin.core.types import (
+    TRUTH,
+    BlockType,
+    ListType,
+    TableType,
+    Type,
+    holds_pools,
+    is_numeric,
+    kinds_by_key,
+    may_be,
+    type_of,
+)
 from rollin.errors import Place, RollinError
 from rollin.limits import Limits
-from rollin.values import AnyValue
+from rollin.values import AnyValue, Keyed, List
 
 _MOST_STEPS = 20_000
 
 
 def const(place: Place, value: AnyValue) -> Const:
-    return Const(place, value, type=type_of(value))
+    kind = type_of(value)
+    return Const(
+        place, held_as(value, kind) if type(value) in (tuple, List, Keyed) else value, type=kind
+    )
+
+
+def held_as(value: AnyValue, kind: Type | None) -> AnyValue:
+    """A value as a run holds it in this type: a `Keyed` is its values, in the type's order."""
+    if isinstance(kind, TableType):
+        given = dict(zip(value.names, value, strict=True))
+        items = [
+            held_as(given[key.first if key.last is None else str(key)], each)
+            for key, each in kinds_by_key(kind).items()
+        ]
+        return tuple(items) if isinstance(kind, BlockType) else List(items)
+    if isinstance(kind, ListType):
+        return List([held_as(each, kind.item) for each in value])
+    if isinstance(kind, tuple):
+        return tuple(map(held_as, value, kind))
+    return int(value) if isinstance(value, bool) and kind and not may_be(kind, TRUTH) else value
 
 
 def fold(node: Expr, limits: Limits) -> Expr:
@@ -46,6 +76,8 @@ def fold(node: Expr, limits: Limits) -> Expr:
 
 def _narrowest(value: AnyValue, kind: Type) -> Type:
     """The most exact type for a folded value: `4 / 2` is a whole number after all."""
+    if isinstance(kind, BlockType):
+        return BlockType.of(kind.keys, map(_narrowest, value, kind))
     if isinstance(kind, tuple):
         return tuple(map(_narrowest, value, kind))
     if isinstance(kind, ListType):

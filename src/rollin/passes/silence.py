@@ -13,7 +13,7 @@ from rollin.core.tree import find, substitute
 from rollin.core.types import TEXT, WHOLE
 from rollin.errors import InputError
 
-_TEXT_MAKING = ("text", "format", "repeat", "join")
+_TEXT_MAKING = ("text", "format", "shown", "repeat", "join")
 
 
 def silent(program: Program) -> Program:

@@ -9,6 +9,7 @@ from rollin.core.nodes import Assign, Block, Expr, For
 from rollin.core.tree import find
 from rollin.core.types import Type
 from rollin.limits import Limits
+from rollin.passes.blocks import without_blocks
 from rollin.passes.coalescing import coalesced
 from rollin.passes.liveness import settle_unset
 from rollin.passes.partial_evaluation import has_copies, propagated, unrolled
@@ -19,7 +20,8 @@ _MOST_NODES_UNROLLED = 300
 
 
 def simplified(body: Block, limits: Limits) -> Block:
-    """Unrolls short loops that pick dice, propagates copies, narrows pools, and coalesces."""
+    """Splits blocks, unrolls loops that pick dice, propagates, narrows pools, and coalesces."""
+    body = without_blocks(body, limits)
     if any(symbol.may_be_unset for statement in body for symbol in statement.reads):
         settle_unset(body)
     body = unrolled(body, _picks_dice, limits, _MOST_NODES_UNROLLED)

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import TypeAlias
 
 from rollin.results.bounds import Bounds, exactly, magnitude, outward, to_places
-from rollin.values import List, Number, Value, is_number, show
+from rollin.values import Keyed, List, Number, Value, is_number, show
 
 JSON_FORMAT = 1
 _FEW_DICE = 6
@@ -20,6 +20,8 @@ Json: TypeAlias = bool | int | float | str | Sequence["Json"] | Mapping[str, "Js
 
 def json_value(value: Value | None) -> Json:
     """A result as JSON holds it: a fraction is a string such as "7/2"."""
+    if isinstance(value, Keyed):
+        return dict(zip(map(show, value.names), map(json_value, value), strict=True))
     if isinstance(value, tuple):
         return [json_value(item) for item in value]
     return show(value) if isinstance(value, Fraction) else value
@@ -29,7 +31,7 @@ def spoken(value: Value | None) -> str:
     """A pool or a deck as people say it: `3 green, 2 red`, `4 of -1`, `(6, 6, 2)` or `none`."""
     if value is None or value == ():
         return "none"
-    if not isinstance(value, tuple):
+    if not isinstance(value, tuple) or isinstance(value, Keyed):
         return show(value)
     runs = [(len(list(run)), item) for item, run in groupby(value)]
     is_of_words = all(isinstance(item, str) for item in value)

@@ -3,9 +3,10 @@
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from rollin.values import Value, show
+from rollin.values import Keyed, Value, show
 
 _MOST_ITEMS = 12
+_LONGEST_VALUE = 100
 ODDS_OF = "odds of "
 """In a game with hidden variables, the name of a position's last variable begins with this."""
 
@@ -46,7 +47,14 @@ class About(NamedTuple):
 
 
 def params_text(params: Mapping[str, object]) -> str:
-    return ", ".join(f"{name} = {show(value)}" for name, value in params.items())
+    return ", ".join(f"{name} = {briefly(value)}" for name, value in params.items())
+
+
+def briefly(value: object) -> str:
+    """Data that would not fit in a heading is only counted."""
+    if len(text := show(value)) <= _LONGEST_VALUE or not isinstance(value, tuple):
+        return text
+    return f"a {'table' if isinstance(value, Keyed) else 'list'} of {len(value):,}"
 
 
 def items_reported(results: Collection[Value]) -> int:

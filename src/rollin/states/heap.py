@@ -10,7 +10,18 @@ from fractions import Fraction
 from operator import call
 
 from rollin.core import types
-from rollin.core.types import TRUTH, WHOLE, Kind, ListType, TableType, Type, die_of, may_be
+from rollin.core.tables import with_keys
+from rollin.core.types import (
+    TRUTH,
+    WHOLE,
+    Kind,
+    ListType,
+    LookupType,
+    Type,
+    die_of,
+    may_be,
+    outline_of,
+)
 from rollin.native.linking import compiled, zeros
 from rollin.states.kernels.layout import BOXED, LIST, POOL, ROOM, SCALAR, TUPLE, USED, VALUE_COUNT
 from rollin.states.kernels.runtime import index_heap, python_hash
@@ -26,14 +37,14 @@ class TooBigError(Exception):
 
 def kind_in_heap(given: Type) -> int:
     """The tag with which the heap stores values of a type: LIST, TUPLE, POOL or SCALAR."""
-    if isinstance(given, ListType | TableType):
+    if isinstance(given, ListType | LookupType):
         return LIST
     return TUPLE if isinstance(given, tuple) else POOL if may_be(given, types.POOL) else SCALAR
 
 
 def item_type(given: Type, place: int = 0) -> Type | None:
     """The type of the items of a list, table or pool, or of a tuple's item at `place`."""
-    if isinstance(given, ListType | TableType):
+    if isinstance(given, ListType | LookupType):
         return given.item
     return given[place] if isinstance(given, tuple) else die_of(given)
 
@@ -158,6 +169,8 @@ class Heap:
 
     def decoder(self, given: Type) -> Callable[[int], AnyValue]:
         """A function from words to values. Only the type can tell true from 1."""
+        if outline := outline_of(given):
+            return lambda word: with_keys(_with_truths(self.value(word), given), outline)
         if _holds_truths(given):
             return lambda word: _with_truths(self.value(word), given)
         return self.value

@@ -9,8 +9,9 @@ from operator import or_
 from rollin.core import nodes
 from rollin.core.facts import draws_dice, statements_in, values_given
 from rollin.core.symbols import Symbol
+from rollin.core.tables import with_keys
 from rollin.core.tree import find, walk
-from rollin.core.types import POOL, ListType, may_be
+from rollin.core.types import POOL, ListType, may_be, outline_of
 from rollin.passes.games import choices_in
 from rollin.passes.liveness import Liveness
 from rollin.render.numbers import spoken
@@ -30,7 +31,7 @@ class BoardPlan:
             is_made = draws_dice(value) or find(nodes.Effect, value) or not value.reads <= fixed
             fixed.update([symbol] * (not others and not is_made))
         fixed |= _lists_of_options(program)
-        self.shown = [each for each in given if each.name.isidentifier() and each not in fixed]
+        self.shown = [each for each in given if label(each.name) and each not in fixed]
         self.rolled = {each for each in given if any(map(draws_dice, given[each]))}
         # With every line kept, a list that is only added to is live: the player wants to see it.
         live = Liveness(program.body, keeps=set(walk(program))).live  # type: ignore[arg-type]
@@ -70,7 +71,7 @@ class Standing:
             self._dice[each].sides for each in source.reads if each in self._dice
         }
         rolled = [die.value for term in terms for die in term.dice if die.kept]
-        self.values[symbol] = value = as_in_a_position(value)
+        self.values[symbol] = value = with_keys(as_in_a_position(value), outline_of(symbol.type))
         self._dice.pop(symbol, None)
         if may_be(symbol.type, POOL) and isinstance(value, tuple):
             kept = Counter(value) - Counter(rolled) if terms else Counter[Value]()
@@ -124,7 +125,8 @@ def hand_for(options: Sequence[AnyValue], board: Board) -> HeldDice | None:
 
 
 def label(name: str) -> str:
-    return name.replace("_", " ").strip() if name.isidentifier() else ""
+    """A variable's name in words, as "ogre hp" for a block's key; empty for a temporary."""
+    return re.sub("[_.]", " ", name).strip() if name.partition(".")[0].isidentifier() else ""
 
 
 def in_words(value: Value) -> str:

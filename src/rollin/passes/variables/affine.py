@@ -12,7 +12,7 @@ from rollin.core.facts import assignments, statements_in, targets_of
 from rollin.core.modifiers import COMPARISONS
 from rollin.core.nodes import Apply, Chain, Const, Expr, Node, Query, Var
 from rollin.core.symbols import Symbol
-from rollin.core.types import TRUTH, ListType, TableType
+from rollin.core.types import TRUTH, ListType, LookupType
 from rollin.values import Number, is_number
 
 Rates: TypeAlias = frozenset[Number]
@@ -95,7 +95,7 @@ def new_value(symbol: Symbol, value: Expr) -> tuple[Expr, Expr | None]:
 
 
 def is_list(symbol: Symbol) -> bool:
-    return isinstance(symbol.type, ListType | TableType)
+    return isinstance(symbol.type, ListType | LookupType)
 
 
 def _all(forms: Iterable[Form]) -> Form:

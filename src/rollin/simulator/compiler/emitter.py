@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from itertools import count, product
 from typing import NamedTuple, TypeAlias
 
-from rollin.core.types import POOL, TEXT, WHOLE, ListType, TableType, Type, die_of, may_be
+from rollin.core.types import POOL, TEXT, WHOLE, ListType, LookupType, Type, die_of, may_be
 from rollin.errors import RollinError
 from rollin.generators.xoshiro import batch as word_batch
 from rollin.simulator.compiler.codes import Codes
@@ -280,7 +280,7 @@ class Emitter:
         generated code leaves that trial to the interpreter.
         """
         kind = kind or staged.type
-        if may_be(kind, POOL) or isinstance(kind, ListType | TableType):
+        if may_be(kind, POOL) or isinstance(kind, ListType | LookupType):
             if isinstance(staged, Known):
                 return self._rows(staged, kind)
             if may_be(kind, POOL) and die_of(kind) != die_of(staged.type):

@@ -17,7 +17,7 @@ from rollin.core.types import (
     TRUTH,
     WHOLE,
     ListType,
-    TableType,
+    LookupType,
     Type,
     die_of,
     length_of,
@@ -52,7 +52,7 @@ class ExpressionWriter:
         if known := self._known(node):
             return known
         staged = self._computed(node)
-        if isinstance(node.type, ListType | TableType):
+        if isinstance(node.type, ListType | LookupType):
             self.charges.add(f"{self.lists.size(staged)} // {ITEMS_IN_A_STEP}")
         return staged
 

@@ -12,7 +12,7 @@ from rollin.core.types import (
     TRUTH,
     WHOLE,
     ListType,
-    TableType,
+    LookupType,
     Type,
     comparable,
     die_of,
@@ -129,7 +129,7 @@ class ListWriter:
         It gives None if `op` is not an operation on lists.
         """
         out, first = self.out, args[0] if args else Known([], kind)
-        is_on_list = isinstance(first.type, ListType | TableType)
+        is_on_list = isinstance(first.type, ListType | LookupType)
         match op:
             case "length" if is_on_list:
                 return Code((self.size(first),), WHOLE)
@@ -168,7 +168,7 @@ class ListWriter:
                 return Code((pointer, out.let(f"max(0, {high} - {low})")), kind)
             case "pool of" if die_of(kind) == WHOLE:
                 return Code(out.words(first), kind)
-        return self._new_list(op, args, kind) if isinstance(kind, ListType | TableType) else None
+        return self._new_list(op, args, kind) if isinstance(kind, ListType | LookupType) else None
 
     def _new_list(self, op: str, args: Sequence[Staged], kind: Type) -> Code:
         """Generates code for an operation that builds a new list, such as joining two lists."""

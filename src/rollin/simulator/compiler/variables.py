@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from rollin.core.nodes import Program
 from rollin.core.symbols import Symbol
-from rollin.core.types import POOL, ListType, TableType, Type, may_be
+from rollin.core.types import POOL, ListType, LookupType, Type, may_be
 from rollin.simulator.compiler.emitter import Code, Emitter, Known, Staged
 from rollin.simulator.compiler.lists import ListWriter
 from rollin.simulator.compiler.pools import Pool, PoolWriter
@@ -32,13 +32,13 @@ class KernelVariables:
         """Declares a variable of this type in the generated code, starting as zero or empty."""
         if may_be(kind, POOL):
             return Code(self.pools.new("0"), kind)
-        if isinstance(kind, ListType | TableType):
+        if isinstance(kind, ListType | LookupType):
             return self.lists.new(kind)
         return Code(tuple(self.out.let("0") for _ in range(width(kind))), kind)
 
     def store(self, variable: Code, staged: Staged) -> None:
         """Generates code that copies a value into a variable, with any items that it holds."""
-        if isinstance(variable.type, ListType | TableType):
+        if isinstance(variable.type, ListType | LookupType):
             self.lists.extend(variable, staged, afresh=True)
             return
         words = self.out.words(staged, variable.type)

@@ -16,7 +16,7 @@ from rollin.core.types import (
     WHOLE,
     Kind,
     ListType,
-    TableType,
+    LookupType,
     Type,
     describe,
 )
@@ -42,7 +42,7 @@ def width(kind: Type) -> int:
 
 
 def item_type(kind: Type) -> Type:
-    assert isinstance(kind, ListType | TableType)
+    assert isinstance(kind, ListType | LookupType)
     return kind.item or WHOLE
 
 
