@@ -11,8 +11,8 @@ from rollin.api.experiment import Experiment
 from rollin.api.frames import Cells, Framed, framed
 from rollin.api.games import Progress, Solving, solving
 from rollin.api.parsing import Params, Rules, Source, parse
-from rollin.api.sweepable import sweepable
 from rollin.api.rows import advice_rows, decision_rows, strategy_rows
+from rollin.api.sweepable import sweepable
 from rollin.core.facts import type_of_results
 from rollin.core.types import TRUTH
 from rollin.errors import InputError, did_you_mean

@@ -13,7 +13,7 @@ from rollin.errors import Place, SourceError, did_you_mean
 from rollin.frontend.vocabulary import Vocabulary
 from rollin.syntax import phrasebook as book
 from rollin.syntax import surface
-from rollin.syntax.advice import Branches, Cell, Condition, RuleText
+from rollin.syntax.advice import AdviceCell, Branches, Condition, RuleText
 from rollin.syntax.surface import Expression, Literal
 
 _LONGEST_CHAIN = 12
@@ -179,10 +179,10 @@ class Sayings:
     def _condition(self, condition: Condition) -> Expression:
         return _joined("or", [_joined("and", list(self._claims(each))) for each in condition])
 
-    def _claims(self, claims: list[Place | Cell]) -> Iterator[Expression]:
+    def _claims(self, claims: list[Place | AdviceCell]) -> Iterator[Expression]:
         holder = None
         for claim in claims:
-            if isinstance(claim, Cell):
+            if isinstance(claim, AdviceCell):
                 yield self._relation(claim.value, claim.variable, "==", claim.value)
             elif found := self.text.match(r"(.+?)\shas\b(.*)", claim):
                 holder = found[0]

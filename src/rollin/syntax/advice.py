@@ -20,14 +20,14 @@ _WHEN, _NUMBER = r"(?:,\s*)?\bwhen\b", r"(?<!\S)\d+\.(?=\s)"
 _ELSE = r"(?:[,;.]\s*)?\b(?:else|otherwise)\b[:,]?|;"
 
 
-class Cell(NamedTuple):
+class AdviceCell(NamedTuple):
     """A table's claim that the variable at the head of a column has this value or range."""
 
     variable: Place
     value: Place
 
 
-Condition: TypeAlias = list[list[Place | Cell]]
+Condition: TypeAlias = list[list[Place | AdviceCell]]
 """It holds if all the claims of any one list do."""
 
 
@@ -123,7 +123,7 @@ class RuleText:
             if len(values) != len(variables):
                 hint = "put each row on one line, with two spaces between its cells"
                 raise SourceError("this row does not fit the table's heading", row, hint)
-            cases.append(([list(map(Cell, variables, values))], self._sentence(advice)))
+            cases.append(([list(map(AdviceCell, variables, values))], self._sentence(advice)))
         return Branches(cases[:-1], cases[-1][1])
 
 
