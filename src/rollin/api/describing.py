@@ -69,7 +69,7 @@ def what_is_seen(experiment: Experiment) -> str:
         else f"the {'opponent' if True in sides else 'player'} sees"
     )
     symbols = sorted({s for each in choices for s in each.hidden}, key=experiment.program.slots.get)  # type: ignore[arg-type]
-    names = list(dict.fromkeys(each.name for each in symbols if each.name.isidentifier()))
+    names = list(dict.fromkeys(each.name for each in symbols if each.is_named))
     if not names:
         return f"When choosing, {who} every variable, but no later die."
     listed = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -202,5 +202,5 @@ def best(
     by_rule = rule_value(solved, game.by_rules(progress)) if parsed.rules else None
     texts = about(parsed).texts
     decisions = tuple(each.decision._replace(texts=texts) for each in solved.choices.values())
-    rewards = tuple(sorted({each.name for each in solved.game.rewards if each.name.isidentifier()}))
+    rewards = tuple(sorted({each.name for each in solved.game.rewards if each.is_named}))
     return Best(solved.value, decisions, rewards, by_rule, game.experiment, game)

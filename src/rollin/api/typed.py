@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from rollin.errors import InputError
 from rollin.frontend.settings import DiceText
-from rollin.values import Number, Value, read_number, read_whole, simplest
+from rollin.values import List, Number, Value, read_number, read_whole, simplest
 
 N = TypeVar("N", int, Number)
 
@@ -26,7 +26,7 @@ def read_value(text: str) -> Value:
     if len(numbers := [each for each in items if each is not None]) == len(items):
         return tuple(numbers)
     if text[:1] + text[-1:] == "[]":
-        return tuple(map(read_value, split_values(text[1:-1])))
+        return List(map(read_value, split_values(text[1:-1])))
     return DiceText(text) if re.match(r"[-+]?[.\d]|d[\d%]", text, re.I) else text
 
 

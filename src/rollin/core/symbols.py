@@ -18,3 +18,8 @@ class Symbol:
     """Whether some run could read it before giving it a value."""
     owner: str = ""
     """The function that it belongs to, once that has been written out where it is called."""
+
+    @property
+    def is_named(self) -> bool:
+        """Whether the source names it, as it does `hp` and `hero.hp`, and not a temporary."""
+        return self.name.partition(".")[0].isidentifier()
