@@ -55,7 +55,7 @@ def how_it_is_played(experiment: Experiment) -> str:
 
 
 def rules_text(experiment: Experiment) -> str:
-    return " and ".join(f"{name} = {text.strip()}" for name, text in experiment.rules.items())
+    return " and ".join(f"{name} = {str(rule).strip()}" for name, rule in experiment.rules.items())
 
 
 def what_is_seen(experiment: Experiment) -> str:

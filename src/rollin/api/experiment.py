@@ -10,6 +10,7 @@ from rollin.anydice.recognising import naming_anydice
 from rollin.core.nodes import Program
 from rollin.errors import InputError, LimitError, RollinError, SourceError
 from rollin.frontend.pipeline import to_core, with_options
+from rollin.frontend.rules import GivenRule, ReadyRule, ready_rules
 from rollin.frontend.settings import read_settings
 from rollin.frontend.uses import linked
 from rollin.generators import known_name
@@ -37,8 +38,8 @@ class Experiment:
     syntax: Syntax = field(repr=False)
     checked: "Program | Steps" = field(repr=False)
     """The core program, or in the AnyDice dialect, its own tree."""
-    rules: Mapping[str, str] = field(repr=False)
-    """The rules of thumb given for a game's choices, as source text."""
+    rules: Mapping[str, ReadyRule] = field(repr=False)
+    """The rules of thumb given for a game's choices, as source text or Python functions."""
     tracked: str | None = field(default=None, repr=False)
     """The variable that its runs follow over time."""
 
@@ -129,7 +130,7 @@ def read_again(
     dialect: str | None,
     limits: Limits,
     params: Mapping[str, object],
-    rules: Mapping[str, str],
+    rules: Mapping[str, GivenRule],
     tracked: str | None = None,
 ) -> Experiment:
     """Reads an experiment's source once more, with the files that it used and no others."""
@@ -152,7 +153,8 @@ def read_experiment(
     if syntax.dialect is ANYDICE:
         return _anydice_experiment(syntax, name, limits, bool(params or rules or tracked))
     with stack_limited(), naming_anydice(text, limits):
-        syntax = with_options(syntax, rules, tracked, limits)
+        ready = ready_rules(rules) if rules else {}
+        syntax = with_options(syntax, ready, tracked, limits)
         settings = read_settings(syntax, params, limits)
         program = to_core(syntax, settings, limits)
     if named := syntax.settings.get("rng"):
@@ -161,9 +163,7 @@ def read_experiment(
         except RollinError as error:
             raise SourceError(error.message, named.place, error.hint) from None
     given = MappingProxyType(settings)
-    return Experiment(
-        syntax.whole.source, name, limits, given, syntax, program, dict(rules), tracked
-    )
+    return Experiment(syntax.whole.source, name, limits, given, syntax, program, ready, tracked)
 
 
 def syntax_in(

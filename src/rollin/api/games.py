@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from rollin.api.experiment import Experiment, stack_limited
+from rollin.api.refusals import UnsolvedGameError
 from rollin.core.facts import type_of_results
 from rollin.core.nodes import Program
 from rollin.core.tree import substitute
@@ -17,6 +18,7 @@ from rollin.passes.flow import FlowGraph
 from rollin.passes.games import choices_in, has_secrets, without_rules
 from rollin.passes.outputs import sliced
 from rollin.passes.pipelines import for_best_play
+from rollin.passes.rules import python_rules_in, with_rules_worked_out
 from rollin.passes.secrets import laid_open
 from rollin.passes.silence import silent, without_tracking
 from rollin.results.bounds import Bounds
@@ -38,6 +40,8 @@ if TYPE_CHECKING:
     from rollin.simulator.games import Playable
 
 Progress: TypeAlias = Callable[[int], None] | None
+_LIMITS_OF_A_RUN = ("dice", "digits", "steps", "work", "items", "depth", "source")
+"""A simulation would pass these too, so it is no way round them."""
 _WORK_FOR_A_MEAN = 12  # For each state that the limits allow.
 
 
@@ -46,6 +50,8 @@ class Solving:
 
     def __init__(self, experiment: Experiment, method: str | None) -> None:
         self.experiment, self.limits, self.method = experiment, experiment.limits, method
+        self._ruled = with_rules_worked_out(experiment.program)
+        """The program to use wherever the rules of thumb are followed."""
         self._solved: dict[bool, Solved] = {}
         self._played: Program | None = None
         self.seconds_spent = 0.0
@@ -71,12 +77,16 @@ class Solving:
 
     def _solve(self, follows_rules: bool, progress: Progress) -> Solved:
         if follows_rules not in self._solved:
-            program = for_best_play(self.experiment.program, follows_rules)
+            given = self._ruled if follows_rules else self.experiment.program
+            program = for_best_play(given, follows_rules)
             with self._budget(progress) as budget:
                 try:
                     solved = Solved(Game(program, falls_within(budget), budget, self.method))
-                except TooLargeError as error:  # A simulation is no way round: it needs this too.
-                    raise LimitError(error.message, error.place, error.raising_it) from None
+                except LimitError as error:
+                    if error.limit in _LIMITS_OF_A_RUN:
+                        raise
+                    hint = error.raising_it if isinstance(error, TooLargeError) else error.hint
+                    raise UnsolvedGameError.of(self.experiment, error, hint) from None
                 except NeverEndsError:
                     if not follows_rules:
                         raise
@@ -99,9 +109,9 @@ class Solving:
         return substitute(program, sendable)
 
     def _with_choices(self, progress: Progress = None) -> Program:
-        program = self.experiment.program
+        program = self._ruled
         if self._played is None and self._has_only_rules:
-            refuse_rules_that_peek(program, lambda: self.best(progress))
+            refuse_rules_that_peek(self.experiment.program, lambda: self.best(progress))
             program = following_rules(program)
             self._played = program.but(body=laid_open(program.body))
         self._played = self._played or played(program, self.by_rules(progress))
@@ -130,7 +140,9 @@ class Solving:
         """For compiled trials. Picks come from the solved game itself where they can."""
         from rollin.simulator.games import Playable
 
-        program = self.experiment.program
+        program = self._ruled
+        if python_rules_in(program):
+            return None
         if not (self._has_only_rules or has_secrets(program)):
             policy = self.by_rules().first
             return Playable(silent(following_rules(program)), policy.space, policy)

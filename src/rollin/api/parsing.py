@@ -9,6 +9,7 @@ from typing import TypeAlias
 from rollin import labs
 from rollin.api.experiment import Experiment, read_again, read_experiment, syntax_in
 from rollin.errors import InputError, SourceError, did_you_mean
+from rollin.frontend.rules import GivenRule
 from rollin.limits import DEFAULT_LIMITS, Limits, check_limits
 from rollin.syntax.decoding import read_text
 from rollin.syntax.files import on_disk
@@ -16,7 +17,7 @@ from rollin.syntax.statements import Syntax
 
 Source: TypeAlias = str | PathLike[str] | Experiment
 Params: TypeAlias = Mapping[str, object] | None
-Rules: TypeAlias = Mapping[str, str] | None
+Rules: TypeAlias = Mapping[str, GivenRule] | None
 
 
 def parse(
@@ -33,6 +34,7 @@ def parse(
 
     `params` gives values to params, to asks, and to names that the source never sets. `rules`
     gives a game's choices rules of thumb, as in `{"move": '"hold" if turn >= 20 else "roll"'}`.
+    A rule may also be "random", or a function whose parameters name the variables that it reads.
     """
     if isinstance(source, Experiment):
         if dialect or limits or rules:

@@ -12,7 +12,7 @@ import click
 
 from rollin import __version__, labs
 from rollin.cli.streams import set_up_streams
-from rollin.errors import InputError, RollinError, did_you_mean
+from rollin.errors import InputError, LimitError, RollinError, did_you_mean
 
 VERBS = (
     "roll",
@@ -75,6 +75,10 @@ class _Verbs(click.Group):
         try:
             try:
                 return super().invoke(ctx)
+            except LimitError as error:
+                from rollin.cli.hints import in_commands
+
+                raise in_commands(error) from None
             finally:
                 sys.stdout.flush()
         except KeyboardInterrupt:

@@ -1,8 +1,5 @@
 """`rollin odds`."""
 
-import os
-import shlex
-import subprocess
 from fractions import Fraction
 from functools import partial
 from typing import Any
@@ -14,6 +11,7 @@ from rollin.api.outputs import Outputs
 from rollin.api.solving import TOLERANCE, Odds, odds
 from rollin.api.studies import Study
 from rollin.cli import options
+from rollin.cli.hints import sim_command
 from rollin.cli.output import Delivery, report_options, run_with_progress
 from rollin.cli.terminal import notice, progress_bar
 from rollin.errors import InputError
@@ -21,7 +19,7 @@ from rollin.limits import Limits
 from rollin.methods import ODDS_METHODS
 from rollin.results.sweep import Wish
 from rollin.solver.budget import TooLargeError
-from rollin.values import read_number, show
+from rollin.values import read_number
 
 _MOST_COMPARED = 26
 
@@ -88,16 +86,4 @@ def solved(
                 progress=None if is_quiet else lambda done: advance(done, None),
             )
     except TooLargeError as error:
-        raise error.estimated_by(_sim_command(experiment)) from None
-
-
-def _sim_command(experiment: Experiment) -> str:
-    source = experiment.name or experiment.source.strip()
-    words = ["rollin", "sim", "EXPERIMENT" if "\n" in source or len(source) > 200 else source]
-    for name, value in experiment.params.items():
-        words += ["--set", f"{name}={show(value)}"]
-    for name, text in experiment.rules.items():
-        words += ["--rule", f"{name}={text}"]
-    if experiment.dialect != "default":
-        words += ["--dialect", experiment.dialect]
-    return f"`{subprocess.list2cmdline(words) if os.name == 'nt' else shlex.join(words)}`"
+        raise error.estimated_by(sim_command(experiment)) from None

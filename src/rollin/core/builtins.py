@@ -154,6 +154,8 @@ _INTERNAL = (
     Builtin("- items", _item_by_item(operator.sub), on_ranges=True),
     Builtin("no return", _no_return, may_fail=True),
     Builtin("place among", _place_among, gives=WHOLE),
+    Builtin("place by", lambda rule, *values: rule(*values), gives=WHOLE, may_fail=True),
+    Builtin("refuse", lambda error, *values: error(*values), gives=WHOLE, may_fail=True),
     Builtin("decide", lambda strategy, *position: strategy(*position), may_fail=True),
     *LIST_FUNCTIONS,
 )

@@ -26,6 +26,7 @@ from rollin.core.types import (
     TEXT,
     WHOLE,
     ListType,
+    TableType,
     any_length,
     holds_pools,
     is_numeric,
@@ -44,6 +45,7 @@ from rollin.frontend.functions import Functions, Instance
 from rollin.frontend.infer import Inference
 from rollin.frontend.lists import ListBuilder, known_item
 from rollin.frontend.resolve import Resolution, Variable, resolve
+from rollin.frontend.rules import PickingRule
 from rollin.frontend.scopes import Scopes, names_set
 from rollin.frontend.settings import Setting
 from rollin.frontend.variables import Variables
@@ -335,6 +337,10 @@ class _StatementChecker:
 
     def _by_rule(self, rule: surface.Expression, options: Expr) -> Expr:
         """An expression for the index of the option that a rule of thumb picks."""
+        if isinstance(rule, PickingRule):
+            asking = [Const(rule.place, rule.asking)] if rule.asking else []
+            read = (self._for_python(name, rule.single_dice) for name in find(surface.Name, rule))
+            return nodes.Apply(rule.place, "place by", (*asking, *read))
         are_pools = may_be(known_item(options), POOL)
         value = (
             self.lists.pooled(self.expressions.infer(rule))
@@ -344,12 +350,19 @@ class _StatementChecker:
         if outline_of(value.type):  # Its keys may be in another order than the options' are.
             option = Const(rule.place, 0, type=known_item(options))
             value = self.build.convert(value, self.build.common([option, value]))
-        if any(map(self._has_effects, find(surface.Call, rule))) or draws_dice(value):
-            hint = "it gives one option for each position, from the variables that the player sees"
-            raise SourceError("a rule cannot roll dice, say or choose", rule.place, hint)
+        if any(map(self._has_effects, find(surface.Call, rule))):
+            hint = "it only gives an option, from dice and the variables that the player sees"
+            raise SourceError("a rule cannot say, ask or choose", rule.place, hint)
         return nodes.Apply(
             rule.place, "place among", (options, value, const(rule.place, are_pools))
         )
+
+    def _for_python(self, name: surface.Name, single_dice: frozenset[str]) -> Expr:
+        """A variable as a rule's function gets it: one die as its face, and more as a list."""
+        value = self.expressions.infer(name)
+        if may_be(value.type, POOL) and name.name not in single_dice:
+            return self.lists.as_list(value)
+        return value if isinstance(value.type, TableType) else self.build.plain(value)
 
     def _refuse_rolled_options(self, line: surface.Choosing) -> None:
         """Refuses `choose k in (d12, 2d6)`, which could pick a die or one of two totals."""

@@ -15,7 +15,7 @@ from rollin.errors import Place
 from rollin.frontend.check import check
 from rollin.frontend.goals import goal_name, goal_of, refuse_what_no_game_has
 from rollin.frontend.roll_arguments import with_rolls_passed
-from rollin.frontend.rules import with_rules
+from rollin.frontend.rules import ReadyRule, with_rules
 from rollin.frontend.scopes import Scopes
 from rollin.frontend.settings import Setting, with_rolls_given
 from rollin.frontend.tracking import with_tracking
@@ -34,7 +34,7 @@ _SECRET_WORDS = re.compile("hidden|reveal", re.I)
 
 
 def with_options(
-    syntax: Syntax, rules: Mapping[str, str], tracked: str | None, limits: Limits
+    syntax: Syntax, rules: Mapping[str, ReadyRule], tracked: str | None, limits: Limits
 ) -> Syntax:
     """The surface tree with what `--rule` and `--track` ask for written into it."""
     syntax = with_rules(syntax, rules, limits) if rules else syntax

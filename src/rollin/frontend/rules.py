@@ -1,13 +1,18 @@
 """Puts rules of thumb, as given by `--rule NAME=RULE`, into the choices that they make."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from typing import TypeAlias
 
-from rollin.core.tree import Tree, find, substitute
+from rollin.core.tree import Tree, find, node, substitute
 from rollin.errors import InputError, SourceError, did_you_mean
+from rollin.frontend.python_rules import PythonRule
 from rollin.frontend.sayings import Sayings
+from rollin.frontend.scopes import outer_names
 from rollin.frontend.vocabulary import Vocabulary
 from rollin.limits import Limits
+from rollin.passes.rules import Asking
+from rollin.syntax import phrasebook as book
 from rollin.syntax import surface
 from rollin.syntax.advice import EXAMPLE
 from rollin.syntax.source import prepared
@@ -17,15 +22,42 @@ from rollin.syntax.statements import Syntax, read_syntax
 _WORDS = re.compile(r"[,;]?\s*[a-z]{2,}\b", re.I)
 
 
-def with_rules(syntax: Syntax, rules: Mapping[str, str], limits: Limits) -> Syntax:
+GivenRule: TypeAlias = str | Callable[..., object] | PythonRule
+ReadyRule: TypeAlias = str | PythonRule
+
+
+@node
+class PickingRule(surface.Tuple):
+    """A rule that is no expression: a Python function of the names in `items`, or else `random`."""
+
+    asking: Asking | None = None
+    single_dice: frozenset[str] = frozenset()
+    """The names that only ever hold one die, which the function gets as a face and not a list."""
+
+
+def ready_rules(rules: Mapping[str, GivenRule]) -> dict[str, ReadyRule]:
+    """A caller's rules, checked to be text or functions."""
+    if not isinstance(rules, Mapping) or not all(
+        isinstance(each, str | PythonRule) or callable(each) for each in rules.values()
+    ):
+        example = """{"move": "hold"} or {"move": lambda turn: "hold"}"""
+        raise InputError(f"rules is a dict of names and source text or functions: {example}")
+    return {name: PythonRule(each) if callable(each) else each for name, each in rules.items()}
+
+
+def random_rules(syntax: Syntax, limits: Limits) -> dict[str, str]:
+    """For each choice that has no rule yet, its name and the rule that picks at random."""
+    text = book.RANDOM if Vocabulary(syntax, limits).means_random(book.RANDOM) else book.AT_RANDOM
+    return {_title(each): text for each in find(surface.Choosing, *syntax.body) if not each.rule}
+
+
+def with_rules(syntax: Syntax, rules: Mapping[str, ReadyRule], limits: Limits) -> Syntax:
     """The surface tree with each rule attached to the choices that it names.
 
     A rule's name is that of a `choose`; or for the other side, "oppose" and then the name.
     """
-    if not isinstance(rules, Mapping) or not all(isinstance(each, str) for each in rules.values()):
-        raise InputError("""rules is a dict of names and source text, such as {"move": '"hold"'}""")
     choices = find(surface.Choosing, *syntax.body)
-    titles = {each: "oppose " * each.is_opponent + each.name for each in choices}
+    titles = {each: _title(each) for each in choices}
     words = Vocabulary(syntax, limits)
     ruled: dict[Tree, Tree] = {}
     for name, text in rules.items():
@@ -43,14 +75,27 @@ def with_rules(syntax: Syntax, rules: Mapping[str, str], limits: Limits) -> Synt
     return syntax._replace(body=tuple(substitute(line, ruled) for line in syntax.body))
 
 
+def _title(choice: surface.Choosing) -> str:
+    return "oppose " * choice.is_opponent + choice.name
+
+
 def _spelling(name: str) -> str:
     return " ".join(name.lower().replace(",", " , ").split())
 
 
-def _read(name: str, text: str, choice: surface.Choosing, words: Vocabulary) -> surface.Expression:
-    """Parses a rule, which is in the words of a printed strategy or is one expression."""
+def _read(
+    name: str, text: ReadyRule, choice: surface.Choosing, words: Vocabulary
+) -> surface.Expression:
+    """Reads a rule: a function, `random`, the words of a printed strategy, or one expression."""
     title = f"the rule for {name}"
+    if isinstance(text, PythonRule):
+        whole, read = text.variables(title, words)
+        names = [each.name for each in read]
+        single_dice = frozenset(filter(words.is_one_die, names))
+        return PickingRule(whole, tuple(read), Asking(text.answer, names), single_dice)
     whole, dialect = prepared(text, title, words.game.dialect, words.limits)
+    if words.means_random(whole.text):
+        return PickingRule(whole, ())
     if (sayings := Sayings(whole, choice, words)).is_in_words():
         return sayings.expression()
     try:
@@ -62,4 +107,6 @@ def _read(name: str, text: str, choice: surface.Choosing, words: Vocabulary) -> 
     ending = rule.body[0]
     if not rule.is_expression or rule.settings or not isinstance(ending, surface.Ending):
         raise InputError(f"{title} is one expression, or words such as {EXAMPLE}")
-    return words.with_bare_words(ending.value)
+    value = words.with_bare_words(ending.value)
+    at_random = (use for use in outer_names(value) if words.means_random(use.name))
+    return substitute(value, {use: sayings.random_option(use.place) for use in at_random})

@@ -91,7 +91,10 @@ class Sayings:
             option = self._saying(advice)
             return self._phrase("pool(X)", advice, X=option) if self.picks_dice else option
         cases, rest = advice
-        if len(cases) > _LONGEST_CHAIN:  # Halving keeps a long list from nesting deeply.
+        # Halving keeps a long list from nesting deeply. It repeats tests, so none may roll dice.
+        if len(cases) > _LONGEST_CHAIN and not any(
+            self.words.rolls(self._condition(test)) for test, _ in cases
+        ):
             first, second = cases[: len(cases) // 2], cases[len(cases) // 2 :]
             in_first = [claims for condition, _ in first for claims in condition]
             cases, rest = [(in_first, Branches(first[:-1], first[-1][1]))], Branches(second, rest)
@@ -105,6 +108,8 @@ class Sayings:
         said = _SHORT_FOR.get(_plain(place), _plain(place))
         if self.words.is_option(place.text, self.choice) and not self._is_verdict(place):
             return Literal(place, place.text)
+        if self.words.means_random(said):
+            return self.random_option(place)
         if meaning := (_OF_OPTIONS | _OF_DICE).get(said):
             return self._phrase(meaning, place)
         for pattern, op in _BY_FACE:
@@ -113,6 +118,9 @@ class Sayings:
                 return self._phrase(f"[X for X in HAND if X {op} FACE]", place, FACE=face)
         tied = [self._option(each) for each in self.text.split(r"\bor\b", place)]
         return tied[0]
+
+    def random_option(self, place: Place) -> Expression:
+        return self._phrase("OPTIONS[d(max(1, len(OPTIONS))) - 1]", place)
 
     def _is_verdict(self, place: Place) -> bool:
         """An option called "any" or "lost" is printed in quotes, to tell it from the verdict."""

@@ -4,6 +4,7 @@ from rollin.core.tree import find, substitute, walk
 from rollin.errors import Place, SourceError
 from rollin.frontend.scopes import names_set, outer_names, own_names
 from rollin.limits import Limits
+from rollin.syntax import phrasebook as book
 from rollin.syntax import surface
 from rollin.syntax.dialects import DEFAULT
 from rollin.syntax.statements import Syntax, read_expression
@@ -32,6 +33,12 @@ class Vocabulary:
 
     def knows(self, word: str) -> bool:
         return word in self.variables or word in self.texts
+
+    def means_random(self, words: str) -> bool:
+        """Whether these words ask for an option at random. A game's own `random` comes first."""
+        said = " ".join(words.lower().split())
+        is_own = said in map(str.lower, (*self.variables, *self.texts))
+        return said in (book.RANDOM, book.AT_RANDOM) and not is_own
 
     def options_of(self, choice: surface.Choosing) -> list[str]:
         """The options that are written out as texts in the choice itself."""
@@ -74,6 +81,24 @@ class Vocabulary:
                 return True
             waiting += [functions.pop(name) for name in called & functions.keys()]
         return False
+
+    def is_one_die(self, name: str, seen: frozenset[str] = frozenset()) -> bool:
+        """Whether all that this variable is given, or this function returns, is a single die."""
+
+        def is_one(value: Expression) -> bool:
+            match value:
+                case surface.DiceTerm(count=surface.Literal(value=1), modifiers=()):
+                    return True
+                case surface.Call(name="draw", args=[surface.Literal(value=1), _]):
+                    return True
+                case surface.Conditional():
+                    return is_one(value.yes) and is_one(value.no)
+                case surface.Name(name=other) | surface.Call(name=other):
+                    return other in seen or self.is_one_die(other, seen | {name, other})
+            return False
+
+        values = self._values_of(name)
+        return bool(values) and all(map(is_one, values))
 
     def holds_tuples(self, name: str) -> bool:
         return any(isinstance(each, surface.Tuple) for each in self._values_of(name))

@@ -1,9 +1,10 @@
 """Errors and reports in the page's terms: it has controls where the command line has options."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from rollin.anydice.recognising import ADVICE
+from rollin.api.refusals import UnsolvedGameError
 from rollin.errors import RollinError, printable
 from rollin.page.places import span_in
 from rollin.page.protocol import CheckedData, ProblemData, TableData
@@ -67,11 +68,14 @@ def reworded(text: str) -> str:
 
 def problem(error: RollinError, source: str) -> ProblemData:
     """It has a stretch only if its place lies in this source."""
+    is_too_large = isinstance(error, TooLargeError)
+    if isinstance(error, UnsolvedGameError):
+        is_too_large, error = not error.missing, error.advising(_to_simulate(error.missing))
     found: ProblemData = {
         "kind": "problem",
         "message": reworded(error.message),
         "hint": reworded(error.hint or ""),
-        "isTooLarge": isinstance(error, TooLargeError),
+        "isTooLarge": is_too_large,
         "isOfSeed": not error.place and bool(re.search(r"\bseeds?\b", error.message)),
     }
     if ADVICE in (error.hint or ""):
@@ -82,9 +86,18 @@ def problem(error: RollinError, source: str) -> ProblemData:
     return found
 
 
+def _to_simulate(missing: Mapping[str, str]) -> str:
+    """How to simulate a game that is too large to solve, given the rules that it lacks."""
+    if not missing:
+        return "simulate it, which needs no best play"
+    rule, names = next(iter(missing.values())), " and for ".join(missing)
+    return f"give a rule of thumb, such as '{rule}', for {names}, and then simulate it"
+
+
 def offering_longer(error: RollinError, source: str, seconds: float) -> ProblemData:
     """The problem, with a longer limit than `seconds` in place of the advice to raise it."""
-    found, (hint, lacks_time) = problem(error, source), _RAISING_SECONDS.subn("", error.hint or "")
+    found = problem(error, source)
+    hint, lacks_time = _RAISING_SECONDS.subn("", error.hint or "")
     if lacks_time and (longer := [each for each in _LONGER_SECONDS if each > seconds]):
         return found | {"hint": reworded(hint), "longer": longer[0]}
     return found

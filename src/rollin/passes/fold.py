@@ -57,7 +57,7 @@ def fold(node: Expr, limits: Limits) -> Expr:
         return node.yes if node.test.value else node.no
     if isinstance(node, Const | nodes.Var | nodes.Group | nodes.Tally):
         return node
-    if isinstance(node, nodes.Apply) and node.op == "place among":
+    if isinstance(node, nodes.Apply) and node.op in ("place among", "place by"):
         return node  # A rule of thumb is later taken apart, into the options and the rule.
     if isinstance(node, nodes.Dice) and node.fixed:
         return node

@@ -39,6 +39,8 @@ from rollin.results.about import params_text
 from rollin.values import AnyValue, show
 
 _MOST_OPTIONS_NAMED = 12
+RULE_GIVES = "what the rule gives"
+"""The name of the temporary that holds a rule's answer, if that is worked out before the choice."""
 
 
 def choices_in(*trees: Tree) -> list[Choose]:
@@ -163,10 +165,20 @@ def pass_counters(program: Program) -> set[Symbol]:
     return found
 
 
+def no_options(choice: Choose, position: Mapping[str, AnyValue]) -> RunError:
+    position = {name: value for name, value in position.items() if name != RULE_GIVES}
+    where = f" when {params_text(position)}" * bool(position)
+    hint = "test for that first, as in: if len(moves) == 0: break"
+    return RunError(f"there is nothing to choose from{where}", choice.place, hint)
+
+
 def illegal_rule(
     choice: Choose, options: AnyValue, given: AnyValue, position: Mapping[str, AnyValue]
 ) -> RunError:
     """The error for a rule of thumb that gives something that is not one of the options."""
+    if not options:
+        return no_options(choice, position)
+    position = {name: value for name, value in position.items() if name != RULE_GIVES}
     when = f", when {params_text(position)}" * bool(position)
     message = f"the rule for {choice.name} gives {show(given)} at {choice.place.where}{when}"
     listed = ", ".join(map(show, options[:_MOST_OPTIONS_NAMED])) + ", ..." * bool(

@@ -94,7 +94,7 @@ def source_for(job: Job) -> "KernelSource | str":
     try:
         return compile_program(job.program, job.limits, job.rng, job.is_long)
     except NotCompilableError as error:
-        return str(error)
+        return error.reason
     except RecursionError:
         return "very deep nesting"
 

@@ -7,11 +7,13 @@ positions these products add up to the gap between the best value and the rule's
 
 import heapq
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from fractions import Fraction
 
 from rollin.core.nodes import Program
-from rollin.errors import RunError
+from rollin.errors import LimitError, RunError
 from rollin.passes.games import choices_in
+from rollin.passes.rules import read_by_rule
 from rollin.results.about import params_text
 from rollin.results.bounds import Bounds
 from rollin.results.strategy import Loss, RuleValue, advice
@@ -60,9 +62,11 @@ def refuse_rules_that_peek(program: Program, solve_best: Callable[[], Solved]) -
     `solve_best` solves the game, and is called only to find an example for the message.
     """
     for choice in choices_in(program):
-        if choice.pick and (peeked := choice.pick.parts[1].reads & choice.hidden):
-            point = solve_best().choices[choice.number]
-            seen = dict(zip(point.names, next(iter(point), ()), strict=False))
+        if choice.pick and (peeked := read_by_rule(choice) & choice.hidden):
+            seen = {}
+            with suppress(LimitError):
+                point = solve_best().choices[choice.number]
+                seen = dict(zip(point.names, next(iter(point), ()), strict=False))
             seen = {name: value for name, value in seen.items() if name.isidentifier()}
             where = f"at {choice.place.where}" + f", as when {params_text(seen)}" * bool(seen)
             names = " and ".join(sorted(each.name for each in peeked))

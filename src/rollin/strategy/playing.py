@@ -54,13 +54,17 @@ def following_rules(program: Program) -> Program:
             continue  # It prints or asks.
         for choice in choices_in(*evaluated_by(step)):
             if pick := choice.pick:
-                place, rule = choice.place, pick.parts[1]
+                place, rule = choice.place, pick.args[1] if isinstance(pick, Apply) else pick
                 shown = (live & {*wanted, *choice.reads}) - choice.hidden
                 seen = sorted(shown, key=flow.program.slots.__getitem__)
                 seen = [each for each in seen if each.name.isidentifier() and not each.may_be_unset]
                 refuse = partial(_refuse_rule, choice, [each.name for each in seen])
-                error = calling(place, refuse, choice.options, rule, *(var(place, s) for s in seen))  # type: ignore[arg-type]
+                told = (choice.options, rule, *(var(place, each) for each in seen))
+                error = Apply(place, "refuse", (Const(place, refuse), *told))
                 is_legal = Apply(place, ">=", (pick, Const(place, 0)), type=TRUTH)
+                if not isinstance(pick, Apply):  # It is an index, and fails only with no options.
+                    size = Apply(place, "length", (choice.options,))
+                    is_legal = Apply(place, "<", (pick, size), type=TRUTH)
                 checked[choice] = choice.but(pick=nodes.Choice(place, is_legal, pick, error))
     return substitute(program, checked)
 

@@ -171,9 +171,10 @@ class ChoicePoint(Mapping[Position, int]):
         The options are passed in, since they may be made from hidden variables.
         """
         pick, options = self.node.pick, Symbol("the options", self.node.options.type)
-        assert isinstance(pick, Apply)
+        assert pick
         slots = {each: at for at, each in enumerate((*self.variables, options), 1)}
-        pick = pick.but(args=(var(pick.place, options), *pick.args[1:]))
+        if isinstance(pick, Apply):
+            pick = pick.but(args=(var(pick.place, options), *pick.args[1:]))
         return Interpreter(slots, self.solved.game.meter.limits).compile(pick)
 
     def narrowed(self, wider: "ChoicePoint", position: Position) -> Position:

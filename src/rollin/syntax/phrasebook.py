@@ -9,6 +9,7 @@ NUMBER_WORDS = (
 PLURALS = dict(enumerate(["ones", "twos", "threes", "fours", "fives", "sixes"], 1))
 
 HIGHEST, LOWEST = "the highest option", "the lowest option"
+RANDOM, AT_RANDOM = "random", "an option at random"
 FEWEST = "as few dice as can be, and the highest of those"
 ALL, NONE = "keep all", "keep none"
 HIGHEST_DIE, LOWEST_DIE = "keep the highest die", "keep the lowest die"

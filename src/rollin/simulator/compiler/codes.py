@@ -45,7 +45,7 @@ def _faces_in(value: AnyValue, die: Type) -> Iterator[AnyValue]:
 
     They are what such a die might show: for text, ("hit", 2) yields "hit".
     """
-    if isinstance(value, Keys) or value is REJECTED:
+    if isinstance(value, Keys) or value is REJECTED or callable(value):
         return
     if isinstance(value, tuple | list):  # A tally's trial holds the roller's pools as lists.
         yield from (face for item in value for face in _faces_in(item, die))

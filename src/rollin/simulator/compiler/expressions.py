@@ -51,7 +51,10 @@ class ExpressionWriter:
         """
         if known := self._known(node):
             return known
-        staged = self._computed(node)
+        try:
+            staged = self._computed(node)
+        except NotCompilableError as error:
+            raise error.at(node.place) from None
         if isinstance(node.type, ListType | LookupType):
             self.charges.add(f"{self.lists.size(staged)} // {ITEMS_IN_A_STEP}")
         return staged
@@ -154,7 +157,7 @@ class ExpressionWriter:
         return Code(pool, kind)
 
     def _apply(self, node: nodes.Apply) -> Staged:
-        if node.op == "no return":
+        if node.op in ("no return", "refuse"):
             self.out.line("return HANDED_BACK")
             return self.variables.new(node.type)
         borrows = node.op in BORROWING and isinstance(node.args[0], nodes.Const | nodes.Var)

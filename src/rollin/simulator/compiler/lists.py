@@ -145,6 +145,8 @@ class ListWriter:
                     test = self.arithmetic.comparison("==", value, self.item(items, at))
                     out.line(f"{found} |= ({test})")
                 return Code((found,), TRUTH)
+            case "place among":
+                return self._place_among(self.held(first), self.held(args[1]))
             case "position" | "has key":
                 assert isinstance(first, Known)
                 at = self._find(first.values[0], args[1])
@@ -197,6 +199,18 @@ class ListWriter:
             case _:
                 raise NotCompilableError("a die whose faces are worked out from other dice")
         return made
+
+    def _place_among(self, options: Code, value: Code) -> Code:
+        """Generates a search for the first option that equals a rule's value; -1 if none does."""
+        out, kind = self.out, item_type(options.type)
+        width(kind)  # Options that are pools or lists are refused here.
+        if isinstance(value.type, ListType) or not join(kind, value.type):
+            raise NotCompilableError("a rule that gives another kind of value than the options")
+        found = out.let("-1")
+        with out.each(options.words[1]) as at:
+            test = self.arithmetic.comparison("==", value, self.item(options, at))
+            out.line(f"if ({found} < 0) & ({test}): {found} = {at}")
+        return Code((found,), WHOLE)
 
     def _equal(self, op: str, left: Staged, right: Staged) -> Code:
         out, ours, theirs = self.out, self.held(left), self.held(right)

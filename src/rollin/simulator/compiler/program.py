@@ -8,6 +8,7 @@ dice until the trials are done, one is handed back, or it is time to pause.
 from rollin.core.nodes import Program
 from rollin.generators import PLATFORMS
 from rollin.limits import Limits
+from rollin.passes.rules import python_rules_in
 from rollin.simulator.compiler.automaton import automata
 from rollin.simulator.compiler.rehearsal import common_sides
 from rollin.simulator.compiler.results import ResultWriter
@@ -59,6 +60,8 @@ def compile_program(
     """
     if limits.digits < 20:
         raise NotCompilableError("a limit on digits below what a word holds")
+    for call in python_rules_in(program):  # It may not give the same answer twice.
+        raise NotCompilableError("a Python function").at(call.place)
     is_default_rng, has_outputs = rng not in PLATFORMS, bool(program.outputs)
     takes_shortcuts = is_long and is_default_rng and bool(common_sides(program))
     kit = Toolkit(program, limits, rng)

@@ -109,32 +109,40 @@ class StatementWriter:
 
     def _block(self, body: Block) -> None:
         for node in body:
-            match node:
-                case nodes.Assign():
-                    self._assign(node)
-                case nodes.If():
-                    self._if(node)
-                case nodes.Loop():
-                    with self.out.block("while True"):
-                        self._leap(node)
-                        self._pass(node)
-                    self._leave_if_returned(node)
-                case nodes.For():
-                    self._for(node)
-                    self._leave_if_returned(node)
-                case nodes.Break():
-                    return self.out.line("break")
-                case nodes.Result():
-                    if self._returning is None:
-                        return self.results.count(node, self.expressions.value)
-                    self.variables.store(self._returning.value, self.expressions.value(node.value))
-                    self.out.line(f"{self._returning.flag} = 1")
-                    return self.out.line("break")
-                case nodes.Print() | nodes.Ask():
-                    raise AssertionError("only a silent program is compiled")
-                case _:
-                    assert_never(node)
-        return None
+            try:
+                self._statement(node)
+            except NotCompilableError as error:
+                raise error.at(node.place) from None
+            if isinstance(node, nodes.Break | nodes.Result):
+                return
+
+    def _statement(self, node: nodes.Statement) -> None:
+        match node:
+            case nodes.Assign():
+                self._assign(node)
+            case nodes.If():
+                self._if(node)
+            case nodes.Loop():
+                with self.out.block("while True"):
+                    self._leap(node)
+                    self._pass(node)
+                self._leave_if_returned(node)
+            case nodes.For():
+                self._for(node)
+                self._leave_if_returned(node)
+            case nodes.Break():
+                self.out.line("break")
+            case nodes.Result():
+                if self._returning is None:
+                    self.results.count(node, self.expressions.value)
+                    return
+                self.variables.store(self._returning.value, self.expressions.value(node.value))
+                self.out.line(f"{self._returning.flag} = 1")
+                self.out.line("break")
+            case nodes.Print() | nodes.Ask():
+                raise AssertionError("only a silent program is compiled")
+            case _:
+                assert_never(node)
 
     def _set(self, name: Symbol, staged: Staged, is_in_range: bool = False) -> None:
         """Generates an assignment of the value `staged` to the variable `name`.

@@ -7,6 +7,7 @@ A list is a pointer to its items' words, and their number.
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from typing import Self
 
 from rollin.core.types import (
     FRACTION,
@@ -20,6 +21,7 @@ from rollin.core.types import (
     Type,
     describe,
 )
+from rollin.errors import Place
 from rollin.values import AnyValue, List
 
 _LONGEST_RESULT = 16
@@ -27,6 +29,22 @@ _LONGEST_RESULT = 16
 
 class NotCompilableError(Exception):
     """The program has something that only the roller can run. The message says what."""
+
+    place: Place | None = None
+    """The innermost expression or statement that could not be compiled."""
+
+    def at(self, place: Place) -> Self:
+        self.place = self.place or place
+        return self
+
+    @property
+    def reason(self) -> str:
+        """What it is, and on which line."""
+        if not (place := self.place):
+            return str(self)
+        if "\n" in place.source.strip():
+            return f"{self}, at line {place.line}" + f" of {place.file}" * bool(place.file)
+        return f"{self}, in {place.file}" if place.file else str(self)
 
 
 def width(kind: Type) -> int:

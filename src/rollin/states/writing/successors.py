@@ -22,12 +22,10 @@ from rollin.core.nodes import Expr, Program
 from rollin.core.symbols import Symbol
 from rollin.core.tree import find
 from rollin.core.types import WHOLE, Type
-from rollin.errors import RunError
 from rollin.limits import Limits
 from rollin.passes.flow import Action, Branch, FlowGraph, Stop, following
-from rollin.passes.games import choices_in, illegal_rule
+from rollin.passes.games import choices_in, illegal_rule, no_options
 from rollin.passes.variables.ranges import held_to
-from rollin.results.about import params_text
 from rollin.results.bounds import Bounds
 from rollin.states.beyond import UnsettledError, holds_ranges, widened
 from rollin.states.heap import Heap
@@ -204,9 +202,7 @@ class Successors:
         assert choice
 
         def refuse(_account: Account, words: Sequence[int]) -> int:
-            where = f" when {params_text(self._named(location, words))}" * bool(location.seen)
-            hint = "test for that first, as in: if len(moves) == 0: break"
-            raise RunError(f"there is nothing to choose from{where}", choice.place, hint)
+            raise no_options(choice, self._named(location, words))
 
         names = self._names(location.variables)
         head = [
@@ -215,6 +211,8 @@ class Successors:
             f"if rarely(count == 0): {call(self.source.table(len(names), refuse), *names)}",
         ]
         if choice.pick:  # A rule of thumb leaves one edge.
+            head.append(f"count, ruled = 1, {self.expressions.value(choice.pick)}")
+        if isinstance(choice.pick, nodes.Apply):  # It gives a value, which may be no option.
             parts = [each for each in choice.pick.parts[:2] if isinstance(each, Expr)]
 
             def refuse_rule(_account: Account, words: Sequence[int]) -> int:
@@ -224,10 +222,8 @@ class Successors:
                 raise illegal_rule(choice, options, given, self._named(location, words[2:]))
 
             table = self.source.table(2 + len(names), refuse_rule)
-            head += [
-                f"count, ruled = 1, {self.expressions.value(choice.pick)}",
-                f"if rarely(ruled < 0): {call(table, *map(self.expressions.value, parts), *names)}",
-            ]
+            refusal = call(table, *map(self.expressions.value, parts), *names)
+            head.append(f"if rarely(ruled < 0): {refusal}")
         return head, [], OPPONENT if choice.is_opponent else PLAYER
 
     def _falls(self, at: int) -> tuple[list[str], list[str], object, list[str]]:
