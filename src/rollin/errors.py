@@ -5,6 +5,8 @@ from itertools import groupby
 from typing import NamedTuple, Self
 
 _EXCERPT_REACH = 60
+RULE_FOR = "the rule for "
+"""How the `file` of a place in a rule of thumb begins. The name of its choice follows."""
 
 
 class UsedName(str):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import TypeAlias
 
 from rollin.core.tree import Tree, find, node, substitute
-from rollin.errors import InputError, SourceError, did_you_mean
+from rollin.errors import RULE_FOR, InputError, SourceError, did_you_mean
 from rollin.frontend.python_rules import PythonRule
 from rollin.frontend.sayings import Sayings
 from rollin.frontend.scopes import outer_names
@@ -87,7 +87,7 @@ def _read(
     name: str, text: ReadyRule, choice: surface.Choosing, words: Vocabulary
 ) -> surface.Expression:
     """Reads a rule: a function, `random`, the words of a printed strategy, or one expression."""
-    title = f"the rule for {name}"
+    title = RULE_FOR + name
     if isinstance(text, PythonRule):
         whole, read = text.variables(title, words)
         names = [each.name for each in read]

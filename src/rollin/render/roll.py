@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any, TypeAlias
 
-from rollin.errors import Place, printable
+from rollin.errors import RULE_FOR, Place, printable
 from rollin.render.numbers import JSON_FORMAT, json_value, spoken, with_decimal
 from rollin.results.roll import MOST_RECORDED, Chosen, Die, RollRecord, Term
 from rollin.values import show
@@ -89,7 +89,7 @@ def _pieces(roll: RollRecord) -> Iterator[Piece]:
                 yield f"{term.place.where}: {who} picks {picked}\n", "plain"
                 continue
             label = f" [{term.label}]" if term.label else ""
-            yield f"{term.place.where}: {_one_line(term.text)}", "plain"
+            yield f"{_where(term.place)}: {_one_line(term.text)}", "plain"
             yield from _dice(term)
             yield f"{label} = {show(term.total)}\n", "plain"
         if roll.is_cut_short:
@@ -113,6 +113,11 @@ def _expression(whole: Place, terms: tuple[Term, ...]) -> Iterator[Piece]:
         yield from _dice(term)
         at = term.place.end
     yield _one_line(whole.source[at : whole.end]), "plain"
+
+
+def _where(place: Place) -> str:
+    """A rule of thumb has no line in the game, so its dice go by the rule's name."""
+    return place.file if place.file and place.file.startswith(RULE_FOR) else place.where
 
 
 def _one_line(text: str) -> str:

@@ -84,6 +84,13 @@ class ArithmeticWriter:
         if op in ("==", "!="):
             tests = [f"({x} {op} {y})" for x, y in zip(a, b, strict=True)]
             return (" & " if op == "==" else " | ").join(tests)
+        if isinstance(both, tuple):  # The first items that differ decide.
+            *earlier, last = zip(*(self.items(Code(each, both)) for each in (a, b)), strict=True)
+            test = self.comparison(op, *last)
+            for pair in reversed(earlier):
+                ahead, level = self.comparison(op[0], *pair), self.comparison("==", *pair)
+                test = self.out.let(f"({ahead}) | (({level}) & ({test}))")
+            return test
         if may_be(both, FRACTION):
             return f"{self._checked('*', a[0], b[1])} {op} {self._checked('*', b[0], a[1])}"
         return f"{a[0]} {op} {b[0]}"

@@ -6,6 +6,7 @@ two. Anything else, such as `3d6!`, is rolled die by die into a buffer, by `pool
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import product
 
 from rollin.core import nodes
@@ -23,7 +24,7 @@ from rollin.core.modifiers import (
     side_count,
 )
 from rollin.core.nodes import Dice, Expr
-from rollin.core.types import POOL, WHOLE, ListType, Type, die_of, may_be
+from rollin.core.types import FRACTION, POOL, WHOLE, ListType, Type, die_of, is_numeric, may_be
 from rollin.simulator.compiler.emitter import Code, Known, Staged, dice_per_index, tabulate
 from rollin.simulator.compiler.pools import DRAWING, Pool, TermWriter
 from rollin.simulator.compiler.toolkit import Toolkit
@@ -31,6 +32,7 @@ from rollin.simulator.compiler.words import NotCompilableError
 from rollin.values import AnyValue, Weighted, ascending
 
 _SUMS = ("total", "score", "tuple total")
+_ENDS = {"max die": ">", "min die": "<"}
 
 
 class DiceWriter:
@@ -152,6 +154,8 @@ class DiceWriter:
             and (total := self._chunked(node, question))
         ):
             return total
+        if node.op in (*_SUMS, *_ENDS) and (items := self._listed(node.pool)):
+            return self._of_items(node, question, items)
         given, args = self.value(node.pool), [self.value(arg) for arg in node.args]
         cost = die_cost(node)
         if known := tabulate(question, [given, *args], node.type):
@@ -172,9 +176,55 @@ class DiceWriter:
             return (
                 Code((word,), WHOLE) if node.op in ("len", "matches") else self.out.face(word, die)
             )
+        return self._sum(
+            node, pool.size, lambda at: self.out.face(f"{pool.dice}[{at}]", die), args
+        )
+
+    def _listed(self, pool: Expr) -> Staged | None:
+        """The fractions or tuples that a pool is made from, as a list; None for any other pool.
+
+        A kernel's pool can hold only those that are constants, but a list can hold any.
+        """
+        die = die_of(pool.type)
+        if not (die == FRACTION or (isinstance(die, tuple) and all(map(is_numeric, die)))):
+            return None
+        match pool:
+            case nodes.Apply(op="pool of"):
+                return self.value(pool.args[0])
+            case nodes.Group(modifiers=(), spread=False):
+                members = list(map(self.value, pool.members))
+                kind = ListType(die, len(members))
+                known = tabulate(self.operations["list"], members, kind)
+                return known or self.lists.apply("list", members, kind)
+        return None
+
+    def _of_items(
+        self, node: nodes.Query, question: Callable[..., AnyValue], items: Staged
+    ) -> Staged:
+        """Compiles the sum, the highest or the lowest of a list's items."""
+        args, size = list(map(self.value, node.args)), self.out.let(self.lists.size(items))
+        inner = [self.out.words(arg)[1] for arg in args if may_be(arg.type, POOL)]
+        self.charges.add(f"{size} * ({' + '.join([str(1 + die_cost(node)), *inner])})")
+        if known := tabulate(question, [items, *args], node.type):
+            return known
+        if node.op in _SUMS:
+            return self._sum(node, size, partial(self.lists.item, items), args)
+        self.out.hand_back_if(f"{size} == 0")
+        best = self.variables.new(node.type)
+        with self.out.each(size) as at:
+            item = self.lists.item(items, at)
+            wins = self.arithmetic.comparison(_ENDS[node.op], item, best)
+            with self.out.block(f"if ({at} == 0) | ({wins})"):
+                self.variables.store(best, item)
+        return best
+
+    def _sum(
+        self, node: nodes.Query, size: str, item: Callable[[str], Staged], args: Sequence[Staged]
+    ) -> Code:
+        """Adds up `size` dice or their scores. `item` gives the die at a place."""
         total = self._zero(node.type)
-        with self.out.each(pool.size) as at:
-            worth = self.out.face(f"{pool.dice}[{at}]", die)
+        with self.out.each(size) as at:
+            worth = item(at)
             if node.per_die:
                 with self.variables.parameters(node.per_die.params, [worth, *args]):
                     worth = self.value(node.per_die.body)
