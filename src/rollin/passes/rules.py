@@ -16,10 +16,10 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from rollin.core import nodes
-from rollin.core.facts import draws_dice, rewritten
+from rollin.core.facts import draws_dice, rewritten, with_blocks
 from rollin.core.nodes import Apply, Assign, Block, Choose, Const, Expr, Program, Statement, var
 from rollin.core.symbols import Symbol
-from rollin.core.tree import find
+from rollin.core.tree import find, map_children
 from rollin.core.types import POOL, WHOLE, ListType, TableType, Type, length_of, may_be
 from rollin.errors import InputError, RunError
 from rollin.passes.conversions import total
@@ -67,6 +67,52 @@ def with_rules_worked_out(program: Program) -> Program:
         return Assign(place, (symbol,), (value,)), ruled
 
     return program.but(body=rewritten(program.body, change))
+
+
+def with_options_held(body: Block) -> Block:
+    """Works out the options of each ruled choice once, into a temporary.
+
+    A rule in words, its check and the line that takes the option all repeat the list of options.
+    """
+    done: list[Statement] = []
+    held: dict[object, Symbol] = {}
+
+    def shared(node: nodes.Node) -> nodes.Node:
+        if isinstance(node, nodes.PerDie):
+            return node
+        is_list = isinstance(node, nodes.Typed) and isinstance(node.type, ListType)
+        symbol = held.get(_form(node, {})) if is_list else None
+        return var(node.place, symbol) if symbol else map_children(node, shared)
+
+    for statement in body:
+        match statement:
+            case Assign(values=[Choose(pick=pick, options=options) as choice]) if pick:
+                place, held = choice.place, {}
+                if not isinstance(options, Const | nodes.Var):
+                    held = {_form(options, {}): Symbol("the options", options.type)}
+                    done.append(Assign(place, tuple(held.values()), (options,)))
+                done.append(map_children(statement, shared))
+            case Assign() if held:
+                done.append(map_children(statement, shared))
+                held = {}
+            case _:
+                done.append(with_blocks(statement, with_options_held))
+                held = {}
+    return tuple(done)
+
+
+def _form(part: object, params: dict[Symbol, int]) -> object:
+    """A key that is equal for two copies of one expression, whose comprehensions' names differ."""
+    if isinstance(part, nodes.Const):
+        return part.type, part.value if callable(part.value) else repr(part.value)
+    if isinstance(part, nodes.PerDie):
+        params = {each: at for at, each in enumerate(part.params)}
+    if isinstance(part, nodes.Node):
+        fields = (getattr(part, name) for name in part.field_names if name != "place")
+        return type(part), _form(tuple(fields), params)
+    if type(part) is tuple:
+        return tuple(_form(each, params) for each in part)
+    return params.get(part, part) if isinstance(part, Symbol) else part
 
 
 def _index(choice: Choose, pick: Apply) -> Expr:

@@ -20,6 +20,7 @@ from rollin.passes.flow import Action, FlowGraph
 from rollin.passes.games import choices_in, illegal_rule
 from rollin.passes.outputs import sliced
 from rollin.passes.pipelines import for_best_play, game_graph
+from rollin.passes.rules import with_options_held
 from rollin.passes.secrets import laid_open
 from rollin.passes.variables.rates import Payouts
 from rollin.states.beliefs import BeliefGraph
@@ -66,7 +67,7 @@ def following_rules(program: Program) -> Program:
                     size = Apply(place, "length", (choice.options,))
                     is_legal = Apply(place, "<", (pick, size), type=TRUTH)
                 checked[choice] = choice.but(pick=nodes.Choice(place, is_legal, pick, error))
-    return substitute(program, checked)
+    return program.but(body=with_options_held(substitute(program, checked).body))
 
 
 def _refuse_rule(

@@ -24,7 +24,17 @@ from rollin.core.modifiers import (
     side_count,
 )
 from rollin.core.nodes import Dice, Expr
-from rollin.core.types import FRACTION, POOL, WHOLE, ListType, Type, die_of, is_numeric, may_be
+from rollin.core.types import (
+    FRACTION,
+    POOL,
+    TEXT,
+    WHOLE,
+    ListType,
+    Type,
+    die_of,
+    is_numeric,
+    may_be,
+)
 from rollin.simulator.compiler.emitter import Code, Known, Staged, dice_per_index, tabulate
 from rollin.simulator.compiler.pools import DRAWING, Pool, TermWriter
 from rollin.simulator.compiler.toolkit import Toolkit
@@ -169,6 +179,8 @@ class DiceWriter:
         die = die_of(node.pool.type)
         if node.op in ("sorted", "highest first", "sets"):
             return self._in_order(node.op, pool, die, node.type)
+        if node.op == "subsets":
+            return self.lists.subsets(self.pools.ranked(pool), pool.size, node.type)
         if node.op == "straight" and die != WHOLE:
             raise NotCompilableError("a straight of fractions")
         if node.op not in _SUMS:
@@ -176,9 +188,7 @@ class DiceWriter:
             return (
                 Code((word,), WHOLE) if node.op in ("len", "matches") else self.out.face(word, die)
             )
-        return self._sum(
-            node, pool.size, lambda at: self.out.face(f"{pool.dice}[{at}]", die), args
-        )
+        return self._sum(node, pool.size, lambda at: self.out.face(f"{pool.dice}[{at}]", die), args)
 
     def _listed(self, pool: Expr) -> Staged | None:
         """The fractions or tuples that a pool is made from, as a list; None for any other pool.
@@ -186,7 +196,8 @@ class DiceWriter:
         A kernel's pool can hold only those that are constants, but a list can hold any.
         """
         die = die_of(pool.type)
-        if not (die == FRACTION or (isinstance(die, tuple) and all(map(is_numeric, die)))):
+        is_flat = isinstance(die, tuple) and all(is_numeric(each) or each == TEXT for each in die)
+        if not (die == FRACTION or is_flat):
             return None
         match pool:
             case nodes.Apply(op="pool of"):
@@ -213,6 +224,9 @@ class DiceWriter:
         best = self.variables.new(node.type)
         with self.out.each(size) as at:
             item = self.lists.item(items, at)
+            for part in self.arithmetic.items(item) if isinstance(item.type, tuple) else ():
+                if part.type == TEXT:  # Only the program's own texts are numbered in order.
+                    self.out.hand_back_if(f"{part.words[0]} >= {len(self.out.codes.book(TEXT))}")
             wins = self.arithmetic.comparison(_ENDS[node.op], item, best)
             with self.out.block(f"if ({at} == 0) | ({wins})"):
                 self.variables.store(best, item)

@@ -14,6 +14,7 @@ from rollin.core.interpreter import Interpreter, allowance
 from rollin.core.nodes import Expr
 from rollin.core.types import (
     FRACTION,
+    POOL,
     TRUTH,
     WHOLE,
     ListType,
@@ -21,12 +22,13 @@ from rollin.core.types import (
     Type,
     die_of,
     length_of,
+    may_be,
 )
 from rollin.simulator.compiler.dice import DiceWriter
 from rollin.simulator.compiler.emitter import Code, Known, Staged, tabulate
 from rollin.simulator.compiler.pools import Pool
 from rollin.simulator.compiler.toolkit import Toolkit
-from rollin.simulator.compiler.words import NotCompilableError
+from rollin.simulator.compiler.words import NotCompilableError, item_type
 from rollin.values import AnyValue
 
 _MOST_TABULATING = 2_000_000  # Steps.
@@ -138,12 +140,14 @@ class ExpressionWriter:
         )
 
     def _on_pools(self, op: str, args: Sequence[Staged], kind: Type) -> Code | None:
-        """Generates code for two operations on pools of dice; gives None for any other.
+        """Generates code for a few operations on pools of dice; gives None for any other.
 
         "without" removes one pool's dice from another. "pool of" makes a pool from a list, and is
         handled here only if the items are not whole numbers.
         """
         out = self.out
+        if op == "place among" and may_be(args[1].type, POOL):
+            return self._place_of_pool(*args[:2])
         if op == "without":
             pool, others = (Pool(*out.words(arg, kind)) for arg in args)
             return Code(self.pools.without(pool, others), kind)
@@ -155,6 +159,22 @@ class ExpressionWriter:
             code = out.code(self.lists.item(args[0], at), die_of(kind))
             out.line(f"{pool.dice}[{at}] = {code}")
         return Code(pool, kind)
+
+    def _place_of_pool(self, options: Staged, value: Staged) -> Code:
+        """Generates a search for the option that has the same dice as a rule's value."""
+        out, kind = self.out, item_type(options.type)
+        if die_of(kind) != die_of(value.type):
+            raise NotCompilableError("a rule that gives another kind of dice than the options")
+        wanted = Pool(*out.words(value))
+
+        def is_same(option: Staged) -> str:
+            pool = Pool(*out.words(option))
+            same = out.let(f"({pool.size} == {wanted.size})")
+            with out.block(f"if {same}"):
+                out.line(f"{same} = ({self.pools.without(pool, wanted).size} == 0)")
+            return same
+
+        return self.lists.search(options, is_same)
 
     def _apply(self, node: nodes.Apply) -> Staged:
         if node.op in ("no return", "refuse"):

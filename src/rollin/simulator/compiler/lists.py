@@ -5,7 +5,8 @@ capacity, `t[length] = x` and `length += 1`. A table is the list of its values; 
 constants, which `_find` turns into positions.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from rollin.core.tables import Keys
 from rollin.core.types import (
@@ -17,14 +18,23 @@ from rollin.core.types import (
     comparable,
     die_of,
     join,
+    join_all,
     length_of,
     type_of,
 )
 from rollin.simulator.compiler.arithmetic import ArithmeticWriter
 from rollin.simulator.compiler.emitter import Code, Emitter, Known, Staged
-from rollin.simulator.compiler.words import NotCompilableError, item_type, room_in_result, width
+from rollin.simulator.compiler.words import (
+    LONGEST_INNER,
+    NotCompilableError,
+    is_nested,
+    item_type,
+    room_in_result,
+    slot,
+    width,
+)
 
-_CAPACITY = 20_000
+_CAPACITY, _CAPACITY_IF_NESTED = 20_000, 1_024
 _WIDEST_KEYS, _MOST_KEYS_TRIED = 2**16, 100
 _MOST_PLACES = 200_000
 
@@ -36,13 +46,12 @@ class ListWriter:
         self.out, self.arithmetic, self.most_items = out, arithmetic, most_items
 
     def _capacity(self, kind: Type) -> int:
-        length = length_of(kind)
-        return min(
-            _CAPACITY if length is None else length, self.most_items // width(item_type(kind))
-        )
+        length, item = length_of(kind), item_type(kind)
+        usual = _CAPACITY_IF_NESTED if is_nested(item) else _CAPACITY
+        return min(usual if length is None else length, self.most_items // slot(item))
 
     def new(self, kind: Type) -> Code:
-        buffer = self.out.buffer(self._capacity(kind) * width(item_type(kind)))
+        buffer = self.out.buffer(self._capacity(kind) * slot(item_type(kind)))
         return Code((self.out.let(buffer), self.out.let("0")), kind)
 
     def held(self, items: Staged) -> Code:
@@ -66,15 +75,56 @@ class ListWriter:
                 item for each in items.values for item in (*each, *[spare] * (stride - len(each)))
             ]
             return out.one_of(places, kind, f"{stride} * {out.index(items)} + {at}")
-        start, size = out.words(items)[0], width(kind)
+        start, size = out.words(items)[0], slot(kind)
+        if is_nested(kind):
+            first = out.let(f"offset({start}, {size} * {at} + 1)")
+            return Code((first, out.let(f"{start}[{size} * {at}]")), kind)
         return Code(
             tuple(out.let(f"{start}[{size} * {at} + {word}]") for word in range(size)), kind
         )
 
     def put(self, items: Code, at: str, item: Staged) -> None:
+        if is_nested(item_type(items.type)):
+            self._put_nested(items, at, item)
+            return
         words = self.out.words(item, item_type(items.type))
         for offset, word in enumerate(words):
             self.out.line(f"{items.words[0]}[{len(words)} * {at} + {offset}] = {word}")
+
+    def _put_nested(self, items: Code, at: str, item: Staged) -> None:
+        """Generates code that copies a list or a pool into its slot of the list `items`."""
+        out, kind = self.out, item_type(items.type)
+        item = Code(out.words(item, kind), kind) if isinstance(item, Known) else item
+        size, inner = out.let(out.words(item, kind)[1]), self.item(items, at)
+        assert isinstance(inner, Code)
+        out.hand_back_if(f"{size} > {LONGEST_INNER}")
+        out.line(f"{items.words[0]}[{slot(kind)} * {at}] = {size}")
+        if isinstance(item.type, ListType) and item.type.item is None:
+            return
+        with out.each(size) as place:
+            if isinstance(kind, ListType):
+                self.put(inner, place, self.item(item, place))
+            else:
+                out.line(f"{inner.words[0]}[{place}] = {item.words[0]}[{place}]")
+
+    def subsets(self, ranked: str, size: str, kind: Type) -> Code:
+        """Generates the list of every pool within some sorted dice, in the roller's order.
+
+        Each die is added to the latest pools: all of them if its face is new, and otherwise those
+        that the die before it made.
+        """
+        out, made, latest = self.out, self.new(kind), self.out.let("1")
+        (start, count), stride = made.words, slot(item_type(kind))
+        out.hand_back_if(f"{size} > {LONGEST_INNER}")
+        self.push(made, Code((start, "0"), item_type(kind)))
+        with out.each(size) as at:
+            out.line(f"if {ranked}[{at}] != {ranked}[max({at} - 1, 0)]: {latest} = {count}")
+            with out.each(latest):
+                self.push(made, self.item(made, f"({count} - {latest})"))
+                head = out.let(f"{stride} * ({count} - 1)")
+                out.line(f"{start}[{head}] += 1")
+                out.line(f"{start}[{head} + {start}[{head}]] = {ranked}[{at}]")
+        return made
 
     def push(self, items: Code, item: Staged) -> None:
         self.out.hand_back_if(f"{items.words[1]} >= {self._capacity(items.type)}")
@@ -84,9 +134,13 @@ class ListWriter:
     def extend(self, items: Code, more: Staged, afresh: bool = False) -> None:
         """Generates code that appends `more` to the list `items`, or overwrites it if `afresh`."""
         out, size = self.out, items.words[1]
-        more = Code(out.words(more, items.type), items.type) if isinstance(more, Known) else more
-        count, start = out.let(more.words[1]), "0" if afresh else out.let(size)
-        if isinstance(more.type, ListType) and more.type.item is None:
+        is_empty = isinstance(more.type, ListType) and more.type.item is None
+        if isinstance(more, Known):
+            is_empty = not any(more.values)
+            if not is_nested(item_type(items.type)):
+                more = Code(out.words(more, items.type), items.type)
+        count, start = out.let(self.size(more)), "0" if afresh else out.let(size)
+        if is_empty:
             out.line(f"{size} = {start}")
             return
         out.hand_back_if(f"{start} + {count} > {self._capacity(items.type)}")
@@ -140,13 +194,10 @@ class ListWriter:
             case "==" | "!=" if is_on_list:
                 return self._equal(op, *args)
             case "in" if isinstance(args[1].type, ListType):
-                found, value, items = out.let("0"), self.held(first), self.held(args[1])
-                with out.each(items.words[1]) as at:
-                    test = self.arithmetic.comparison("==", value, self.item(items, at))
-                    out.line(f"{found} |= ({test})")
-                return Code((found,), TRUTH)
+                found = self.search(args[1], partial(self._same, self.held(first)))
+                return Code((out.let(f"({found.words[0]} >= 0)"),), TRUTH)
             case "place among":
-                return self._place_among(self.held(first), self.held(args[1]))
+                return self.search(first, partial(self._same, self._as_option(*args[:2])))
             case "position" | "has key":
                 assert isinstance(first, Known)
                 at = self._find(first.values[0], args[1])
@@ -166,7 +217,7 @@ class ListWriter:
                 low, high = (
                     out.let(f"min(max({e} + {size} * ({e} < 0), 0), {size})") for e in ends
                 )
-                pointer = out.let(f"offset({start}, {width(item_type(kind))} * {low})")
+                pointer = out.let(f"offset({start}, {slot(item_type(kind))} * {low})")
                 return Code((pointer, out.let(f"max(0, {high} - {low})")), kind)
             case "pool of" if die_of(kind) == WHOLE:
                 return Code(out.words(first), kind)
@@ -200,24 +251,39 @@ class ListWriter:
                 raise NotCompilableError("a die whose faces are worked out from other dice")
         return made
 
-    def _place_among(self, options: Code, value: Code) -> Code:
-        """Generates a search for the first option that equals a rule's value; -1 if none does."""
-        out, kind = self.out, item_type(options.type)
-        width(kind)  # Options that are pools or lists are refused here.
-        if isinstance(value.type, ListType) or not join(kind, value.type):
-            raise NotCompilableError("a rule that gives another kind of value than the options")
-        found = out.let("-1")
-        with out.each(options.words[1]) as at:
-            test = self.arithmetic.comparison("==", value, self.item(options, at))
-            out.line(f"if ({found} < 0) & ({test}): {found} = {at}")
+    def search(self, items: Staged, test: Callable[[Staged], str]) -> Code:
+        """Generates a search for the first item that passes a test: its place, or else -1."""
+        out, found = self.out, self.out.let("-1")
+        items = items if is_nested(item_type(items.type)) else self.held(items)
+        with out.each(out.let(self.size(items))) as at:
+            out.line(f"if ({found} < 0) & ({test(self.item(items, at))}): {found} = {at}")
         return Code((found,), WHOLE)
+
+    def _as_option(self, options: Staged, value: Staged) -> Staged:
+        """A rule's value in the options' form, since it may give a tuple for a list or back."""
+        kind, given = item_type(options.type), value.type
+        if isinstance(kind, tuple) and isinstance(given, ListType):
+            value = self.apply("unpack", [value], (item_type(given),) * len(kind)) or value
+        elif isinstance(kind, ListType) and isinstance(given, tuple) and (item := join_all(given)):
+            value = self._new_list("as list", [value], ListType(item, len(given)))
+        if not join(kind, value.type):
+            raise NotCompilableError("a rule that gives another kind of value than the options")
+        return self.held(value)
+
+    def _same(self, left: Staged, right: Staged) -> str:
+        """Code that tests two items for equality."""
+        if isinstance(left.type, ListType) and isinstance(right.type, ListType):
+            return self._equal("==", left, right).words[0]
+        if not join(left.type, right.type):
+            return "False"  # One is the item of a list that is always empty.
+        return self.arithmetic.comparison("==", left, right)
 
     def _equal(self, op: str, left: Staged, right: Staged) -> Code:
         out, ours, theirs = self.out, self.held(left), self.held(right)
         same = out.let(f"({ours.words[1]} == {theirs.words[1]})")
         if join(item_type(left.type), item_type(right.type)):
             with out.each(out.let(f"{ours.words[1]} * {same}")) as at:
-                test = self.arithmetic.comparison("==", self.item(ours, at), self.item(theirs, at))
+                test = self._same(self.item(ours, at), self.item(theirs, at))
                 out.line(f"{same} &= ({test})")
         return Code((same if op == "==" else out.let(f"1 - {same}"),), TRUTH)
 

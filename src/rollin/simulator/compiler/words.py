@@ -2,7 +2,8 @@
 
 A whole number, a truth or a text is one word. A fraction is two, in lowest terms. What may be a
 text or a number is two as well, with a denominator of 0 for text. A tuple is its items' words.
-A list is a pointer to its items' words, and their number.
+A list is a pointer to its items' words, and their number. A list or a pool inside a list is its
+size and then room for `LONGEST_INNER` items.
 """
 
 from collections.abc import Iterator, Sequence
@@ -20,11 +21,14 @@ from rollin.core.types import (
     LookupType,
     Type,
     describe,
+    length_of,
+    may_be,
 )
 from rollin.errors import Place
 from rollin.values import AnyValue, List
 
 _LONGEST_RESULT = 16
+LONGEST_INNER = 32
 
 
 class NotCompilableError(Exception):
@@ -57,6 +61,20 @@ def width(kind: Type) -> int:
     if not isinstance(kind, Kind) or POOL in kind:
         raise NotCompilableError(f"{describe(kind).partition(' (')[0]} inside another value")
     return 2 if FRACTION in kind or (TEXT in kind and kind != TEXT) else 1
+
+
+def is_nested(kind: Type) -> bool:
+    """Whether an item of this type is itself a list or a pool."""
+    return isinstance(kind, ListType) or may_be(kind, POOL)
+
+
+def slot(kind: Type) -> int:
+    """How many words an item of this type takes in a list."""
+    if not is_nested(kind):
+        return width(kind)
+    if (length_of(kind) or 0) > LONGEST_INNER:
+        raise NotCompilableError("a list of very long lists")
+    return 1 + LONGEST_INNER * (width(item_type(kind)) if isinstance(kind, ListType) else 1)
 
 
 def item_type(kind: Type) -> Type:
