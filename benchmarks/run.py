@@ -5,10 +5,11 @@ import forms
 import odds
 import pools
 import rolling
+import rules
 import seeds
 import simulation
 import spellings
 
 if __name__ == "__main__":
-    for benchmark in (rolling, simulation, odds, pools, best, forms, spellings, seeds):
+    for benchmark in (rolling, simulation, odds, pools, best, rules, forms, spellings, seeds):
         benchmark.main()

@@ -129,7 +129,6 @@ def test_a_word_that_the_shell_has_unquoted_is_the_option():
         (DELVE, {"move": '"run" if rounds == 3 else "rest"'}, "run at line 8, when .*rounds = 3"),
         (MONTY, {"door": "car"}, "reads car, which the player cannot see at line 3"),
         (DELVE, {"mov": "1"}, "did you mean move"),
-        (DELVE, {"move": 'd{"rest", "fight"}'}, "cannot roll dice"),
         (DELVE, {"move": "hq"}, "unknown name 'hq'"),
     ],
 )

@@ -9,7 +9,7 @@ from rollin.api.experiment import Experiment
 from rollin.api.refusals import UnsolvedGameError
 from rollin.errors import LimitError
 from rollin.limits import DEFAULT_LIMITS
-from rollin.values import show
+from rollin.values import List, show
 
 
 def in_commands(error: LimitError) -> LimitError:
@@ -24,7 +24,8 @@ def sim_command(experiment: Experiment, more_rules: Iterable[tuple[str, str]] = 
     source = experiment.name or experiment.source.strip()
     words = ["rollin", "sim", "EXPERIMENT" if "\n" in source or len(source) > 200 else source]
     for name, value in experiment.params.items():
-        words += ["--set", f"{name}={show(value)}"]
+        typed = List(value) if isinstance(value, tuple) else value  # Only [a, b] may hold words.
+        words += ["--set", f"{name}={show(typed)}"]
     for name, rule in (*experiment.rules.items(), *more_rules):
         words += ["--rule", f"{name}={rule}"]
     if experiment.dialect != "default":
