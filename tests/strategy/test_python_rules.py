@@ -82,6 +82,13 @@ def test_a_function_that_has_changed_is_not_taken_from_a_cache():
     assert rollin.odds(TRIES, rules={"move": partial(keep_from, least=1)}).mean == Fraction(7, 2)
 
 
+def test_a_function_may_read_a_name_that_is_swept():
+    rules = {"move": lambda die, n: keep_from(die, n)}
+    assert rollin.odds(TRIES, rules=rules, params={"n": 4}).mean == Fraction(37, 8)
+    found = rollin.odds(TRIES, rules=rules, sweep={"n": range(1, 7)}, want={"result": "max"})
+    assert found.to_dict()["best_setting"] == {"n": 4}
+
+
 def test_a_function_may_make_one_choice_of_a_game_with_a_secret():
     rules = {"move": lambda options: options[0]}
     assert rollin.best(MONTY, rules=rules).rule_value == Fraction(1, 3)
@@ -95,7 +102,7 @@ def test_a_function_may_make_one_choice_of_a_game_with_a_secret():
         (TRIES, lambda die: "stay", r"gives stay at line 4, when die = \d, which is not an option"),
         (TRIES, lambda die: None, "gives None at line 4"),
         (TRIES, lambda die: die / 0, r"raised ZeroDivisionError\(.*\) at line 4, when die = \d"),
-        (TRIES, lambda dye: "keep", "no variable dye(?s:.*)did you mean die"),
+        (TRIES, lambda dye: "keep", "unknown name 'dye'(?s:.*)did you mean die"),
         (TRIES, lambda die=3: "keep", "is die the game's, or the default 3"),
         (TRIES, lambda **every: "keep", r"cannot take \*\*every"),
         (TRIES, 3, "source text or functions"),

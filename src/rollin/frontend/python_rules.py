@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from rollin.errors import InputError, Place, SourceError, did_you_mean
+from rollin.errors import InputError, Place, SourceError
 from rollin.frontend.vocabulary import Vocabulary
 from rollin.syntax import surface
 
@@ -62,12 +62,8 @@ class PythonRule:
                     message = f"is {each.name} the game's, or the default {each.default!r}?"
                     hint = "drop the default for the game's, or rename the parameter for your own"
                     raise SourceError(message, place, hint)
-            elif is_known:
+            elif is_known or each.name != OPTIONS:  # A name that the game lacks may be a param.
                 names.append(surface.Name(place, each.name))
-            elif each.name != OPTIONS:
-                known = [*sorted(words.variables), OPTIONS]
-                hint = did_you_mean(each.name, known) or f"a rule can read {', '.join(known)}"
-                raise SourceError(f"this game has no variable {each.name}", place, hint)
         return whole, names
 
     def answer(self, values: dict[str, object]) -> object:
