@@ -18,6 +18,11 @@ def is_game(experiment: Experiment) -> bool:
     )
 
 
+def has_only_rules(experiment: Experiment) -> bool:
+    """Whether it is a game in which rules make every choice, so that nothing has to be solved."""
+    return is_game(experiment) and all(each.pick for each in choices_in(experiment.program))
+
+
 def runnable(experiment: Experiment, progress: Callable[[int], None] | None = None) -> Program:
     if not is_game(experiment):
         return experiment.program

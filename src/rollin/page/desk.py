@@ -14,7 +14,7 @@ from rollin.api.optimizing import Best, best
 from rollin.api.outputs import Outputs
 from rollin.api.parsing import syntax_of
 from rollin.api.rolling import Seed, seeded_generator
-from rollin.api.runnable import is_game, runnable
+from rollin.api.runnable import has_only_rules, is_game, runnable
 from rollin.api.simulating import Simulation, simulate
 from rollin.api.solving import Odds, odds, odds_within
 from rollin.api.studies import Study, alone
@@ -206,7 +206,8 @@ class Desk:
         if self._beside[0] != question:
             experiment, _ = study.experiments[0]
             runnable(experiment, self._pause)  # The trials of a game need it solved in any case.
-            aside, budget = _study(request, study.limits), small_budget(study.limits, self._pause)
+            aside = _study(request, study.limits)
+            budget = small_budget(study.limits, self._pause, has_only_rules(experiment))
             with suppress(RollinError):
                 aside.run(partial(odds_within, budget))
             self._beside = question, [e for e in aside.sweep.results if isinstance(e, Distribution)]
