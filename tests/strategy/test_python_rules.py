@@ -89,6 +89,24 @@ def test_a_function_may_read_a_name_that_is_swept():
     assert found.to_dict()["best_setting"] == {"n": 4}
 
 
+def test_a_function_gets_stat_blocks_as_dicts_and_may_give_one():
+    game = block("""
+        hero = {"name": "Ann", "hp": d4}
+        foes = [{"name": "Ogre", "hp": d6}, {"name": "Rat", "hp": 2}]
+        choose foe in foes
+        maximize foe["hp"] + hero["hp"]
+    """)
+
+    def weakest(hero, options):
+        assert hero["name"] == "Ann"
+        return min(options, key=lambda each: each["hp"])
+
+    assert rollin.best(game, rules={"foe": weakest}).rule_value == Fraction(11, 6) + Fraction(5, 2)
+    assert rollin.odds(game, rules={"foe": "random"}).mean == Fraction(11, 4) + Fraction(5, 2)
+    with pytest.raises(rollin.RunError, match="not an option"):
+        rollin.roll(game, rules={"foe": lambda hero: hero})
+
+
 def test_a_function_may_make_one_choice_of_a_game_with_a_secret():
     rules = {"move": lambda options: options[0]}
     assert rollin.best(MONTY, rules=rules).rule_value == Fraction(1, 3)

@@ -24,7 +24,7 @@ def sim_command(experiment: Experiment, more_rules: Iterable[tuple[str, str]] = 
     source = experiment.name or experiment.source.strip()
     words = ["rollin", "sim", "EXPERIMENT" if "\n" in source or len(source) > 200 else source]
     for name, value in experiment.params.items():
-        typed = List(value) if isinstance(value, tuple) else value  # Only [a, b] may hold words.
+        typed = List(value) if type(value) is tuple else value  # Only [a, b] may hold words.
         words += ["--set", f"{name}={show(typed)}"]
     for name, rule in (*experiment.rules.items(), *more_rules):
         words += ["--rule", f"{name}={rule}"]

@@ -19,8 +19,19 @@ from rollin.core import nodes
 from rollin.core.facts import draws_dice, rewritten, with_blocks
 from rollin.core.nodes import Apply, Assign, Block, Choose, Const, Expr, Program, Statement, var
 from rollin.core.symbols import Symbol
+from rollin.core.tables import with_keys
 from rollin.core.tree import find, map_children
-from rollin.core.types import POOL, WHOLE, ListType, TableType, Type, length_of, may_be
+from rollin.core.types import (
+    POOL,
+    WHOLE,
+    ListType,
+    TableType,
+    Type,
+    kinds_by_key,
+    length_of,
+    may_be,
+    outline_of,
+)
 from rollin.errors import InputError, RunError
 from rollin.passes.conversions import total
 from rollin.passes.games import RULE_GIVES, illegal_rule, no_options
@@ -143,7 +154,8 @@ class _Asked(NamedTuple):
     def place(self, options: AnyValue, *values: AnyValue) -> int:
         choice, kind = self.choice, self.choice.options.type
         assert choice.pick and isinstance(kind, ListType)
-        position = dict(zip(self.asking.names, values, strict=True))
+        shown = map(with_keys, values, map(outline_of, self.kinds))
+        position = dict(zip(self.asking.names, shown, strict=True))
         if not options:
             raise no_options(choice, position)
         plain = dict(zip(position, map(_plain, values, self.kinds), strict=True))
@@ -153,6 +165,11 @@ class _Asked(NamedTuple):
             when = f", when {params_text(position)}" * bool(position)
             message = f"the rule for {choice.name} raised {error!r} at line {choice.place.line}"
             raise RunError(message + when, choice.pick.place) from error
+        if outline_of(kind) and isinstance(answer, dict | list | tuple):
+            # The function may have changed the list that it was given, so this is a new one.
+            if answer in (tables := _plain(options, kind)):
+                return int(tables.index(answer))
+            raise illegal_rule(choice, options, repr(answer), position)
         try:
             given, listed = from_python(answer, "a rule's answer"), list(options)
         except InputError:
@@ -167,13 +184,13 @@ class _Asked(NamedTuple):
         raise illegal_rule(choice, options, given, position)
 
 
-def _plain(value: AnyValue, kind: Type | None) -> object:
+def _plain(value: AnyValue, kind: Type | None) -> AnyValue:
     """A value as Python writes it. A pool is a list of its dice, highest first."""
     if isinstance(kind, ListType):
         return [_plain(each, kind.item) for each in value]
     if isinstance(kind, TableType):
-        pairs = zip(kind.keys, value, strict=True)
-        return {each: _plain(item, kind.item) for key, item in pairs for each in key.values}
+        pairs = zip(kinds_by_key(kind).items(), value, strict=True)
+        return {each: _plain(item, its) for (key, its), item in pairs for each in key.values}
     if isinstance(kind, tuple):
         return tuple(map(_plain, value, kind))
     return ascending(value)[::-1] if kind and may_be(kind, POOL) else value

@@ -24,7 +24,7 @@ from rollin.core.types import (
     length_of,
     may_be,
 )
-from rollin.errors import Place
+from rollin.errors import RULE_FOR, Place
 from rollin.values import AnyValue, List
 
 _LONGEST_RESULT = 16
@@ -46,9 +46,9 @@ class NotCompilableError(Exception):
         """What it is, and on which line."""
         if not (place := self.place):
             return str(self)
-        if "\n" in place.source.strip():
-            return f"{self}, at line {place.line}" + f" of {place.file}" * bool(place.file)
-        return f"{self}, in {place.file}" if place.file else str(self)
+        if place.file and place.file.startswith(RULE_FOR):
+            return f"{self}, in {place.file}"
+        return f"{self}, at {place.where}"
 
 
 def width(kind: Type) -> int:
