@@ -131,6 +131,11 @@ def test_lists_of_lists_tuples_and_fractions_compile(source):
     assert counted(source, 300, True) == counted(source, 300, False)
 
 
+def test_a_sum_of_tuples_counts_their_truths():
+    source = "sum([(d2 == 1, d6) for i in 1..d3])"
+    assert counted(source, 100, True) == counted(source, 100, False)
+
+
 def test_a_compiled_rule_that_gives_no_option_is_the_rollers_error():
     options = {"rules": {"n": "2"}}
     assert "gives 2 at line 2, when top = 1" in counted(UNDER_A_DIE, 100, True, **options)

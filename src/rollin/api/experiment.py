@@ -143,7 +143,7 @@ def read_experiment(
     dialect: str | None,
     limits: Limits,
     params: Mapping[str, object],
-    rules: Mapping[str, str],
+    rules: Mapping[str, GivenRule],
     tracked: str | None = None,
     fetch: Fetch | None = None,
 ) -> Experiment:

@@ -28,6 +28,7 @@ from rollin.core.types import (
     FRACTION,
     POOL,
     TEXT,
+    TRUTH,
     WHOLE,
     ListType,
     Type,
@@ -164,7 +165,11 @@ class DiceWriter:
             and (total := self._chunked(node, question))
         ):
             return total
-        if node.op in (*_SUMS, *_ENDS) and (items := self._listed(node.pool)):
+        # A total of tuples has its dice's type, in which a count of truths would not fit.
+        adds_truths = (
+            node.op == "tuple total" and isinstance(node.type, tuple) and TRUTH in node.type
+        )
+        if node.op in (*_SUMS, *_ENDS) and not adds_truths and (items := self._listed(node.pool)):
             return self._of_items(node, question, items)
         given, args = self.value(node.pool), [self.value(arg) for arg in node.args]
         cost = die_cost(node)
