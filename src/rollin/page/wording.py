@@ -33,6 +33,7 @@ _IN_THE_PAGE = {
     r"with --at": "on the command line",
     r"--all and --csv": "All rows and CSV",
     r"say which columns have the rolls, with --column": "tap the columns that have the rolls",
+    r"as in --set ac=10\.\.20": "with its Sweep button",
     r"give rollin check the program itself": "give the program to rollin check, in a terminal",
     r"--fractions shows": "Fractions shows",
     r"--all, --\w+ and --\w+ give": "All rows and CSV give",
