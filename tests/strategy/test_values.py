@@ -245,10 +245,10 @@ def test_the_new_words_can_still_name_variables():
     assert rollin.roll("choose = 2; maximize = choose + 1; maximize - choose").result == 1
 
 
-def test_a_game_that_is_too_large_is_not_sent_to_the_simulator():
+def test_a_game_that_is_too_large_is_sent_to_the_simulator_only_with_rules():
     with pytest.raises(rollin.LimitError) as refusal:
         rollin.odds("p = 30d20\nchoose x in p\nmaximize x + min(p)")
-    assert "simulate" not in str(refusal.value)
+    assert "random" in str(refusal.value)
 
 
 def test_a_game_with_a_long_stretch_with_no_dice_has_the_right_value():

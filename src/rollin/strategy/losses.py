@@ -67,7 +67,9 @@ def refuse_rules_that_peek(program: Program, solve_best: Callable[[], Solved]) -
             with suppress(LimitError):
                 point = solve_best().choices[choice.number]
                 seen = dict(zip(point.names, next(iter(point), ()), strict=False))
-            seen = {name: value for name, value in seen.items() if name.isidentifier()}
+            seen = {
+                name: value for name, value in seen.items() if name.split(".")[0].isidentifier()
+            }
             where = f"at {choice.place.where}" + f", as when {params_text(seen)}" * bool(seen)
             names = " and ".join(sorted(each.name for each in peeked))
             message = (

@@ -58,7 +58,7 @@ def following_rules(program: Program) -> Program:
                 place, rule = choice.place, pick.args[1] if isinstance(pick, Apply) else pick
                 shown = (live & {*wanted, *choice.reads}) - choice.hidden
                 seen = sorted(shown, key=flow.program.slots.__getitem__)
-                seen = [each for each in seen if each.name.isidentifier() and not each.may_be_unset]
+                seen = [each for each in seen if each.is_named and not each.may_be_unset]
                 refuse = partial(_refuse_rule, choice, [each.name for each in seen])
                 told = (choice.options, rule, *(var(place, each) for each in seen))
                 error = Apply(place, "refuse", (Const(place, refuse), *told))
