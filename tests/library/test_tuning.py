@@ -115,3 +115,62 @@ def test_jobs_are_shared_among_processes_and_come_back_in_order():
     assert len({process for _, process in found}) == 2
     with pytest.raises(ZeroDivisionError):
         list(workers.shared([*jobs[:15], "1 / 0", *jobs], here, eval, 2))
+
+
+BLOCKS = """
+orc = {"name": "Orc", "ac": 13}
+imp = {"name": "Imp", "ac": 16}
+param foe = orc
+result d20 >= foe["ac"]
+"""
+
+
+def chances(found):
+    return [row["chance"] for row in found.rows()]
+
+
+def test_noise_in_floats_is_not_taken_for_part_of_a_setting():
+    found = rollin.odds("d10 <= 10 * x", sweep={"x": [0.3 / 3, 0.1 + 0.2, 0.7 - 0.2]})
+    assert chances(found) == [0.1, 0.3, 0.5]
+    found = rollin.odds("d2 + x > 1", sweep={"x": [-0.3, 0.1 + 0.2 - 0.3, 1 / 3]})
+    assert chances(found) == [0.5, 0.5, 1]
+    assert found.points[2].params["x"] == Fraction(str(1 / 3))
+
+
+def test_stat_blocks_are_swept_by_name_or_written_out():
+    elf, cat = {"name": "Elf, high", "ac": 11}, {"name": "Cat", "ac": 20}
+    assert chances(rollin.odds(BLOCKS, sweep={"foe": ["orc", "imp"]})) == [0.4, 0.25]
+    assert chances(rollin.odds(BLOCKS, sweep={"foe": [elf, cat]})) == [0.5, 0.05]
+    shown = cli("odds", BLOCKS, "--set", f"foe={elf},{cat}").stdout
+    assert "50.000%" in shown and " 5.000%" in shown
+    assert "25.000%" in cli("odds", BLOCKS, "--set", "foe=orc,imp").stdout
+    assert "50%" in cli("odds", BLOCKS, "--set", f"foe={elf}").stdout
+    with pytest.raises(rollin.InputError, match="foe is a table, so it cannot be 'ork'"):
+        rollin.odds(BLOCKS, params={"foe": "ork"})
+
+
+def test_dice_and_lists_are_swept():
+    found = rollin.odds("param w() = d8\nresult w()", sweep={"w": [{1: 1, 6: 1}, {3: 1}]})
+    assert [row["mean"] for row in found.rows()] == [3.5, 3]
+    source = "param faces = [1, 2, 3]\nresult sum(faces) + d2"
+    shown = cli("odds", source, "--set", "faces=[1,2],[3,4]").stdout
+    assert "4.5" in shown and "8.5" in shown and "set faces to each value in turn" in shown
+
+
+def test_an_output_that_only_later_settings_have_can_be_wanted():
+    source = 'output d6 named "base"\nif n > 2: output d6 + n named "extra"'
+    assert rollin.odds(source, sweep={"n": range(1, 5)}, want="extra=min").best_setting == {"n": 3}
+
+
+def test_a_tie_that_a_later_wish_breaks_is_no_tie():
+    assert rollin.odds(HIT, sweep=GRID, want="hit=max, damage=min").too_close == []
+
+
+def test_one_name_takes_several_wishes_and_an_open_range():
+    want = {"result": [(5, float("inf")), "min"]}
+    assert rollin.odds("d6 + x", sweep={"x": range(5)}, want=want).best_setting == {"x": 2}
+
+
+def test_the_nearest_settings_are_shown_when_none_is_as_wanted():
+    lines = str(rollin.odds(HIT, sweep=GRID, want="damage=100..")).split("The nearest:")[1]
+    assert lines.split()[6:10] == ["3", "10", "2", "10"]

@@ -9,6 +9,7 @@ from math import prod
 from pathlib import Path
 from typing import Any, Self
 
+from rollin.api.describing import about
 from rollin.api.experiment import Experiment
 from rollin.api.outputs import Outputs, each_of
 from rollin.api.parsing import Rules, Source, parse, syntax_of
@@ -87,7 +88,7 @@ class Study:
             name: values
             for name, text in settings.items()
             if (values := read_sweep(text, MOST_SETTINGS))
-            if is_range(text) or not is_one_value(name)
+            if is_range(text) or all(isinstance(e, tuple) for e in values) or not is_one_value(name)
         }
         fixed = read_params({name: text for name, text in settings.items() if name not in ranges})
         return cls(sources, fixed, ranges, limits, dialect, *more, **named)
@@ -113,11 +114,11 @@ class Study:
         `progress` is called with the settings that are done, and with how many there are.
         """
         deadline, names = Deadline(self.limits), tuple(self.ranges)
-        fixed = [
-            params_text({n: v for n, v in self.fixed.items() if n in has})
-            for _, has in self.experiments
+        headings = [
+            _heading(experiment, {n: v for n, v in self.fixed.items() if n in has}, has & {*names})
+            for experiment, has in self.experiments
         ]
-        at_setting = partial(_point, self.experiments, names, fixed)
+        at_setting = partial(_point, self.experiments, names, headings)
 
         def worked(setting: Setting) -> tuple[Point, About | None] | None:
             with self._noting_failure(setting):
@@ -134,11 +135,20 @@ class Study:
             self.points.append(point)
             self.outputs_of = self.outputs_of or outputs_of
             if len(self.points) == 1 and self.wishes and not _has_words(point):
-                standings(self.sweep)  # A mistyped name is refused now, and not after a long wait.
+                self._refuse_mistyped_wishes(point)
             if len(self.points) < self.size:
                 deadline.need()
             if progress:
                 progress(len(self.points), self.size)
+
+    def _refuse_mistyped_wishes(self, first: Point) -> None:
+        """Now, and not after a long wait. An output that only later settings have must wait."""
+        source = "".join(each.source for each, _ in self.experiments).lower()
+        titles = {each.about.title.lower() for each in first.results}
+        later = {e for e in self.wishes if f'"{e.name.lower()}"' in source} - {
+            e for e in self.wishes if e.name.lower() in titles
+        }
+        standings(self.sweep._replace(wishes=tuple(e for e in self.wishes if e not in later)))
 
     @property
     def sweep(self) -> Sweep:
@@ -150,13 +160,23 @@ def _has_words(point: Point) -> bool:
     return not all(each.is_numeric for each in point.results)
 
 
+def _heading(experiment: Experiment, fixed: Mapping[str, Any], swept: set[str]) -> tuple[str, str]:
+    """The params and the reading that hold at every setting. With no sweep, there is no reading."""
+    in_turn = {**experiment.params, **dict.fromkeys(swept, "each value in turn")}
+    return params_text(fixed), about(replace(experiment, params=in_turn)).reading if swept else ""
+
+
 def _point(
-    experiments: Loaded, names: Sequence[str], fixed: Sequence[str], work: Work, setting: Setting
+    experiments: Loaded,
+    names: Sequence[str],
+    headings: Sequence[tuple[str, str]],
+    work: Work,
+    setting: Setting,
 ) -> tuple[Point, About | None]:
     """The results at one setting, and what they are the outputs of, if they are named outputs."""
     results: list[Counted] = []
     outputs_of = game = None
-    for (experiment, has), params in zip(experiments, fixed, strict=True):
+    for (experiment, has), (params, reading) in zip(experiments, headings, strict=True):
         given = {name: value for name, value in zip(names, setting, strict=True) if name in has}
         try:
             found = work(experiment.with_params(given) if given else experiment)
@@ -169,7 +189,8 @@ def _point(
             outputs_of = outputs_of or found.about._replace(params=params)
             results += found.values()
         else:
-            results.append(replace(found, about=found.about._replace(params=params)))
+            shared = found.about._replace(params=params, reading=reading or found.about.reading)
+            results.append(replace(found, about=shared))
     if names:  # A sweep keeps no setting's program, which would be most of its size.
         results = [replace(e, program=None) if hasattr(e, "program") else e for e in results]  # type: ignore[call-arg]
     return Point(setting, tuple(results), game), outputs_of

@@ -1,10 +1,11 @@
 """`sweep=` and `want=`, which `odds`, `simulate` and `best` share."""
 
 import inspect
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property, partial
 from itertools import islice
-from typing import TYPE_CHECKING, Any, NamedTuple, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rollin.api.frames import Cells, Framed, with_named
 from rollin.api.parsing import Source
@@ -14,18 +15,18 @@ from rollin.api.studies import MOST_SETTINGS, Study
 from rollin.api.typed import read_sweep
 from rollin.api.wishes import read_wishes
 from rollin.errors import InputError
+from rollin.frontend.data import read_data
 from rollin.render import layout, sweep_data
 from rollin.render.odds import Detail
 from rollin.render.report import report_on
 from rollin.results.ranking import Standings, standings
 from rollin.results.sweep import Counted, Setting, Sweep
-from rollin.values import AnyValue, from_python
+from rollin.values import AnyValue
 
 if TYPE_CHECKING:
     from rollin.render.charts.picture import Picture
 
-P = ParamSpec("P")
-R = TypeVar("R", covariant=True)
+_NOISE = 1e-13
 
 Ranges = Mapping[str, Iterable[object]]
 Wants = str | Iterable[str] | Mapping[str, object] | None
@@ -126,9 +127,28 @@ def _values(name: str, given: Iterable[object]) -> list[AnyValue]:
     if isinstance(given, str):
         values: Iterable[object] = read_sweep(given, MOST_SETTINGS) or [given]
     elif isinstance(given, Iterable):
-        values = (from_python(each, name) for each in islice(given, MOST_SETTINGS + 1))
+        rows = given.to_dict("records") if hasattr(given, "columns") else given  # type: ignore[attr-defined]
+        listed = _without_noise(list(islice(rows, MOST_SETTINGS + 1)))
+        if any(hasattr(each, "as_roll") for each in listed):
+            hint = 'give each roll as text, such as "2d6", or as a dict of faces and weights'
+            raise InputError(f"the sweep of {name} cannot hold odds", hint=hint)
+        values = (read_data(each, name) for each in listed)
     else:
         raise InputError(f"the sweep of {name} is a list or a range, not {given!r}")
     if not (found := list(dict.fromkeys(values))):
         raise InputError(f"the sweep of {name} has no values")
     return found
+
+
+def _without_noise(values: list[Any]) -> list[Any]:
+    """Steps of 0.1 in floats give 0.30000000000000004, which stands for the 0.3 that was meant."""
+    floats = [each for each in values if isinstance(each, float) and math.isfinite(each)]
+    # Steps that cross zero keep the error of their ends, however near to zero they come.
+    reach = max(map(abs, floats)) if floats and min(floats) < 0 < max(floats) else 0
+
+    def meant(value: float) -> float:
+        noise = _NOISE * max(abs(value), reach)
+        short = float(f"{value:.9g}") if abs(value) > noise else 0.0
+        return short if abs(short - value) <= noise else value
+
+    return [meant(e) if isinstance(e, float) and math.isfinite(e) else e for e in values]

@@ -7,13 +7,15 @@ from typing import TypeVar
 
 from rollin.errors import InputError
 from rollin.frontend.settings import DiceText
-from rollin.values import List, Number, Value, read_number, read_whole, simplest
+from rollin.values import Keyed, List, Number, Value, read_number, read_whole, simplest
 
 N = TypeVar("N", int, Number)
 
+_ENTRY = r"""(?s)("[^"]*"|'[^']*'|[^:]+)\s*:(.+)"""
+
 
 def read_value(text: str) -> Value:
-    """What follows the = of `--set`: a number, true or false, several of them, or text."""
+    """What follows the = of `--set`: a number, true or false, several of them, a table, or text."""
     text = text.strip()
     refuse_unclear_commas(text)
     if (number := read_number(text)) is not None:
@@ -27,6 +29,11 @@ def read_value(text: str) -> Value:
         return tuple(numbers)
     if text[:1] + text[-1:] == "[]":
         return List(map(read_value, split_values(text[1:-1])))
+    if text[:1] + text[-1:] == "{}":
+        entries = [re.fullmatch(_ENTRY, each) for each in split_values(text[1:-1])]
+        if entries and len(pairs := [each.groups() for each in entries if each]) == len(entries):
+            keys, values = (map(read_value, each) for each in zip(*pairs, strict=True))
+            return Keyed.of(keys, values)
     return DiceText(text) if re.match(r"[-+]?[.\d]|d[\d%]", text, re.I) else text
 
 
@@ -45,7 +52,13 @@ def refuse_unclear_commas(text: str) -> None:
 
 def split_values(text: str) -> list[str]:
     """The parts between commas, apart from commas in brackets or quotes."""
-    parts = re.findall(r"""(?:"[^"]*"|'[^']*'|\([^()]*\)|\{[^{}]*\}|\[[^\[\]]*\]|[^,])+""", text)
+    parts, depth = [""], 0
+    for piece in re.findall(r"""(?s)"[^"]*"|'[^']*'|[^,"'()\[\]{}]+|.""", text):
+        depth = max(0, depth + (piece in ("(", "[", "{")) - (piece in (")", "]", "}")))
+        if piece == "," and not depth:
+            parts.append("")
+        else:
+            parts[-1] += piece
     return list(filter(None, map(str.strip, parts)))
 
 

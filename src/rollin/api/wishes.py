@@ -14,9 +14,11 @@ _HINT = "write a figure such as 50%, a range such as 8..10 or 8.., max or min"
 
 
 def read_wishes(wanted: str | Iterable[str] | Mapping[str, object] | None) -> tuple[Wish, ...]:
-    """Text is such as `result=50%, rounds=8..10`. In a dict, a range may also be a pair."""
+    """Text is such as `result=50%, rounds=8..10`. In a dict, a range may also be a pair,
+    and a name may have a list of wishes.
+    """
     if isinstance(wanted, Mapping):
-        return tuple(_wish(str(name), _as_text(each)) for name, each in wanted.items())
+        return tuple(_wish(str(name), e) for name, each in wanted.items() for e in _as_texts(each))
     texts = [wanted] if isinstance(wanted, str) else wanted or ()
     if not isinstance(texts, Iterable):
         raise InputError('want is a dict such as {"result": "50%", "rounds": (8, 10)}')
@@ -36,12 +38,15 @@ def _several(text: str) -> list[Wish]:
     return wishes
 
 
-def _as_text(wanted: object) -> str:
+def _as_texts(wanted: object) -> list[str]:
     if isinstance(wanted, range) and wanted:
         wanted = wanted[0], wanted[-1]
-    if isinstance(wanted, tuple | list) and len(wanted) == 2:
-        return "..".join("" if each is None else str(each) for each in wanted)
-    return wanted.__name__ if wanted in (max, min) else str(wanted)
+    if not isinstance(wanted, tuple | list):
+        return [wanted.__name__ if wanted in (max, min) else str(wanted)]
+    ends = ["" if str(each) in ("None", "inf", "-inf") else str(each) for each in wanted]
+    if len(ends) == 2 and all(not each or read_figure(each) is not None for each in ends):
+        return ["..".join(ends)]
+    return [text for each in wanted for text in _as_texts(each)]
 
 
 def _wish(name: str, text: str) -> Wish:

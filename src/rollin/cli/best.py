@@ -74,7 +74,7 @@ def command(
     if study.ranges:
         if at is not None or (every_rule and not wishes):
             raise InputError("--at and --all take one setting, not a range")
-        run_with_progress(study, solved, partial(best, method=method))
+        run_with_progress(study, output, solved, partial(best, method=method))
         return output.deliver(study.sweep)
     position = None if at is None else _position(at)
     if position is not None and output.csv == "-":

@@ -67,7 +67,7 @@ def command(
     for experiment, _ in study.experiments if explain else ():
         (notice if output.as_json or output.csv == "-" else click.echo)(experiment.reading)
     solving = partial(solved, tolerance=Fraction(most), method=method)
-    run_with_progress(study, solving, partial(solving, is_quiet=True))
+    run_with_progress(study, output, solving, partial(solving, is_quiet=True))
     output.deliver(study.sweep)
 
 

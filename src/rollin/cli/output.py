@@ -122,9 +122,20 @@ def screen() -> layout.Screen:
     return layout.Screen(max(20, shutil.get_terminal_size((100, 24)).columns), unicode)
 
 
-def run_with_progress(study: Study, alone: Work, swept: Work) -> None:
+def run_with_progress(study: Study, output: Delivery, alone: Work, swept: Work) -> None:
     """One setting shows its own progress. A sweep counts its settings, and uses every core."""
     if not study.ranges:
         return study.run(alone)
-    with progress_bar("settings") as advance:
-        return study.run(swept, swept, advance)
+    try:
+        with progress_bar("settings") as advance:
+            return study.run(swept, swept, advance)
+    except KeyboardInterrupt:
+        deliver_part(study, output)
+        raise
+
+
+def deliver_part(study: Study, output: Delivery) -> None:
+    """Reports on the settings that were done before a Ctrl-C."""
+    if study.points:
+        output.deliver(study.sweep)
+    notice(f"partial: stopped after {len(study.points):,} of the {study.size:,} settings")

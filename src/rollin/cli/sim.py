@@ -15,7 +15,7 @@ from rollin.api.rolling import seeded_generator
 from rollin.api.simulating import TRIALS, Interrupted, simulate
 from rollin.api.studies import Study, alone
 from rollin.cli import options
-from rollin.cli.output import Delivery, report_options
+from rollin.cli.output import Delivery, deliver_part, report_options
 from rollin.cli.terminal import notice, progress_bar
 from rollin.errors import InputError
 from rollin.generators import Xoshiro
@@ -125,9 +125,8 @@ def command(
         except KeyboardInterrupt as stopped:
             if not study.ranges and isinstance(stopped, Interrupted):
                 output.deliver(alone(stopped.partial), exact)
-            elif study.points:
-                output.deliver(study.sweep)
-                notice(f"partial: stopped after {len(study.points)} of the settings")
+            elif study.ranges:
+                deliver_part(study, output)
             raise
     output.deliver(study.sweep, exact)
 

@@ -17,7 +17,7 @@ from rollin.frontend.goals import goal_name, goal_of, refuse_what_no_game_has
 from rollin.frontend.roll_arguments import with_rolls_passed
 from rollin.frontend.rules import ReadyRule, with_rules
 from rollin.frontend.scopes import Scopes
-from rollin.frontend.settings import Setting, with_rolls_given
+from rollin.frontend.settings import Setting, with_blocks_named, with_rolls_given
 from rollin.frontend.tracking import with_tracking
 from rollin.frontend.uses import refuse_what_is_left_out, with_functions_needed
 from rollin.limits import Limits
@@ -46,6 +46,7 @@ def to_core(syntax: Syntax, settings: Mapping[str, Setting], limits: Limits) -> 
     source = syntax.all_text
 
     # Resolve names, check types and lower. Each function is checked when a call of it is met.
+    syntax, settings = with_blocks_named(syntax, settings)
     plain = _with_plain_functions(syntax, settings, limits)
     scopes = Scopes(plain.body, plain.spare)
     if syntax.left_out:

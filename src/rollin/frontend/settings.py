@@ -58,6 +58,8 @@ def _as_roll(name: str, value: object, syntax: Syntax, limits: Limits) -> Settin
     if hasattr(value, "as_roll"):  # Finished odds.
         function: Function = value.as_roll()
         return function
+    if isinstance(value, Keyed):
+        value = dict(zip(value.names, value, strict=True))
     if isinstance(value, Mapping):
         return die_function(value, syntax.whole, limits)
     return (
@@ -104,6 +106,31 @@ def with_rolls_given(syntax: Syntax, settings: Mapping[str, Setting], limits: Li
     return tuple(map(given, syntax.body))
 
 
+def with_blocks_named(
+    syntax: Syntax, settings: Mapping[str, Setting]
+) -> tuple[Syntax, Mapping[str, Setting]]:
+    """Text that is given for a stat block names another one, which becomes the param's default."""
+    if not any(isinstance(each, str) for each in settings.values()):
+        return syntax, settings
+    blocks: list[str] = []
+    body, rest = list(syntax.body), dict(settings)
+    for at, line in enumerate(body):
+        if not isinstance(line, surface.Assignment):
+            continue
+        name, value = line.targets[0].name, line.value
+        if not (isinstance(value, surface.Lookup) or getattr(value, "name", None) in blocks):
+            continue
+        if line.is_param and isinstance(text := rest.get(name), str):
+            if text not in blocks:
+                named = f", or name one that is set before it: {', '.join(blocks)}" * bool(blocks)
+                hint = did_you_mean(text, blocks) or f'write one out, as in {{"hp": 7}}{named}'
+                raise InputError(f"{name} is a table, so it cannot be {text[:60]!r}", hint=hint)
+            body[at] = line.but(value=surface.Name(value.place, text))
+            del rest[name]
+        blocks.append(name)
+    return syntax._replace(body=tuple(body)), rest
+
+
 def _checked(name: str, value: Value, limits: Limits) -> Value:
     if isinstance(value, tuple):
         need_room(value, len(value), limits)
@@ -112,7 +139,10 @@ def _checked(name: str, value: Value, limits: Limits) -> Value:
             return Keyed.of([_checked(name, key, limits) for key in value.names], items)
         return type(value)(items)
     if isinstance(value, DiceText):
-        hint = f"a range is 10..20; for dice, write param {name}() = ...; text can go in quotes"
+        hint = (
+            "odds, sim and best take a range such as 10..20; "
+            f"for dice, write param {name}() = ...; text can go in quotes"
+        )
         raise InputError(f"--set cannot read '{value}' as a number", hint=hint)
     if isinstance(value, str):
         if CONTROL.search(value):
@@ -135,6 +165,8 @@ def takes_several(syntax: Syntax, setting: str) -> bool:
                 held += node.operands
             case surface.Call(args=[only]) if "pool" in usage_of(node.name):
                 held.append(only)
+            case surface.Index(key=surface.Literal(value=str()) | surface.Text()):
+                pass  # It reads a table, which commas do not make.
             case (
                 surface.Among(within=part)
                 | surface.Index(holder=part)

@@ -7,7 +7,7 @@ from rollin.render.layout import Report
 from rollin.render.numbers import plural
 from rollin.render.odds import Detail
 from rollin.results.gauges import Gauge
-from rollin.results.ranking import Standings, standings
+from rollin.results.ranking import Standings, nearest, standings
 from rollin.results.sweep import Setting, Sweep, Wish
 
 _BEST_FEW, _MOST_NAMED = 5, 4
@@ -22,7 +22,9 @@ def tuning_report(sweep: Sweep, detail: Detail) -> Report:
     size, borderline = plural(len(sweep.points), "setting"), _borderline(sweep, found)
     if not found.order:
         known = f"has {ranges}" if ranges else "has a figure that is known"
-        return [f"None of the {size} {known}.", *borderline]
+        near = nearest(sweep, found.gauges)[:_BEST_FEW]
+        closest: Report = ["The nearest:", table_of(sweep.names, gauges, near, detail)]
+        return [f"None of the {size} {known}.", *closest * bool(near), *borderline]
     kept = f"Of {size}, {len(found.order):,} {'has' if len(found.order) == 1 else 'have'} {ranges}."
     lead = f"The best setting is {setting_text(sweep.names, found.order[0])}: it has {aims}."
     shown = found.order if detail.every_row else found.order[:_BEST_FEW]

@@ -84,7 +84,11 @@ def _outcomes(results: Sequence[Counted]) -> list[Value]:
     outcomes = {value for each in results for value in each.values}
     if len(outcomes) > _MOST_OUTCOMES:
         message = f"a sweep can show a number, true or false, or up to {_MOST_OUTCOMES} outcomes"
-        raise InputError(message, hint="--all, --json and --csv give every outcome")
+        hint = (
+            'give each figure an output, as in output d6 named "roll"; '
+            "if nothing is wanted, --all, --json, --csv and to_dict() give every outcome"
+        )
+        raise InputError(message, hint=hint)
     return ascending(outcomes, list(dict.fromkeys(t for each in results for t in each.about.texts)))
 
 

@@ -46,14 +46,27 @@ def standings(sweep: Sweep) -> Standings:
         return Standings(gauges, order, [], borderline)
     # The leader was picked for looking best, so the doubt is shared among all its rivals.
     deviations = max(Z_95, NormalDist().inv_cdf(1 - _DOUBT / (len(order) - 1)))
-    levels, (leader, *_) = aims[0][1].levels, misses(order[0])
-    too_close = [
-        at
-        for at in order[1:]
-        if misses(at)[0].low - leader.high
-        <= deviations * math.hypot(_error(levels[at]), _error(levels[order[0]]))
-    ]
-    return Standings(gauges, order, too_close, borderline)
+
+    def may_match(at: Setting) -> bool:
+        """A later wish decides only where the ones before it tie exactly."""
+        for (_, gauge), own, leader in zip(aims, misses(at), misses(order[0]), strict=True):
+            doubt = math.hypot(_error(gauge.levels[at]), _error(gauge.levels[order[0]]))
+            if doubt or own.exact is None or own != leader:
+                return own.low - leader.high <= deviations * doubt
+        return True
+
+    return Standings(gauges, order, list(filter(may_match, order[1:])), borderline)
+
+
+def nearest(sweep: Sweep, gauges: Sequence[Gauge]) -> list[Setting]:
+    """The settings whose figures are known, by how many ranges each misses and then by how far."""
+    ranges = [pair for pair in zip(sweep.wishes, gauges, strict=True) if pair[0].is_range]
+    gaps: dict[Setting, list[End]] = {}
+    for at in (point.settings for point in sweep.points):
+        known = [(w, e.bounds) for w, g in ranges if (e := g.levels.get(at)) and e.bounds]
+        if len(known) == len(ranges) > 0 and all(each.is_finite for _, each in known):
+            gaps[at] = [max(wish.low - low, high - wish.high, 0) for wish, (low, high) in known]
+    return sorted(gaps, key=lambda at: (sum(map(bool, gaps[at])), gaps[at]))
 
 
 def _side(wish: Wish, level: Level | None) -> tuple[bool, bool]:
