@@ -86,7 +86,9 @@ for (const [what, lab, program, start] of [
     await press(page, "Check");
     const shown = await report(page);
     expect(shown).toMatch(new RegExp(`^${start} ${lab}:`));
-    expect(shown).toBe(inOneLine(commandsReport(lab, path)));
+    // The page has no options, so it names the lab's line that does the same.
+    const expected = inOneLine(commandsReport(lab, path));
+    expect(shown).toBe(expected.replace("add --rng python", "give the lab the line 'rng python'"));
   });
 }
 
