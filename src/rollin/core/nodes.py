@@ -7,6 +7,7 @@ mypy lists every place that a new node needs.
 from __future__ import annotations
 
 from dataclasses import field
+from enum import IntFlag
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
@@ -214,6 +215,14 @@ class Output(Effect):
     counters: tuple[tuple[str, Expr], ...] = ()
 
 
+class Audience(IntFlag):
+    """Who sees something."""
+
+    PLAYER = 1
+    OPPONENT = 2
+    BOTH = 3
+
+
 @node
 class Choose(Effect):
     """A choice, whose value is an index into `options`. A rule or a strategy fills in `pick`."""
@@ -229,6 +238,12 @@ class Choose(Effect):
     """Its place among the game's choices, which stays the same as the program is rewritten."""
     prompt: str = ""
     """What the player is asked. `{name}` in it stands for that variable's value."""
+    is_secret: bool = False
+    """Whether only the side that chooses sees what it takes."""
+    is_placed: bool = True
+    """Whether that side knows which statement asks it. A secret may decide that."""
+    is_noticed: bool = True
+    """Whether the player knows that this choice is made."""
 
 
 @node
@@ -244,6 +259,7 @@ class Reveal(Effect):
 
     value: Expr
     is_choice: bool = False
+    audience: Audience = Audience.BOTH
 
 
 @node
@@ -253,6 +269,11 @@ class Observe(Effect):
     seen: tuple[Expr, ...]
     revealed: str = ""
     number: int = 0
+    audience: Audience = Audience.BOTH
+    is_placed: bool = False
+    """Whether they also know which statement this is."""
+    secrets: frozenset[Symbol] | None = None
+    """In a game of bluff, all that some side cannot see, if a subgame may begin here."""
 
 
 @node

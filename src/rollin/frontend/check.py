@@ -52,7 +52,7 @@ from rollin.frontend.variables import Variables
 from rollin.limits import Limits
 from rollin.passes.fold import const, fold_if
 from rollin.passes.jumps import Continue, without_jumps
-from rollin.passes.secrets import hiding
+from rollin.passes.secret_marks import hiding
 from rollin.syntax import surface
 from rollin.syntax.statements import Syntax, never_used
 from rollin.values import REJECTED, AnyValue, Keyed, List, show
@@ -105,13 +105,18 @@ def _check(
     )
 
 
-def _revealing(place: Place, variables: Iterable[Expr], is_choice: bool = False) -> Block:
-    """Statements that mark these variables as seen by the players.
+def _revealing(
+    place: Place, variables: Iterable[Expr], side: str | None, is_choice: bool = False
+) -> Block:
+    """Statements that mark these variables as seen by one side, or by both.
 
     A variable that has been folded into a constant was never a secret, so it is skipped.
     """
+    audience = nodes.Audience[(side or "both").upper()]
     return tuple(
-        Assign(place, (each.symbol,), (nodes.Reveal(place, each, is_choice, type=each.type),))
+        Assign(
+            place, (each.symbol,), (nodes.Reveal(place, each, is_choice, audience, type=each.type),)
+        )
         for each in variables
         if isinstance(each, nodes.Var)
     )
@@ -228,7 +233,7 @@ class _StatementChecker:
                     ),
                 )
             case surface.Revelation():
-                return _revealing(place, map(self.variables.read, line.names))
+                return _revealing(place, map(self.variables.read, line.names), line.side)
         assert_never(line)
 
     def _tracked(self, name: surface.Name) -> Expr:
@@ -311,7 +316,13 @@ class _StatementChecker:
             self._by_rule(line.rule, options) if line.rule else None,
         )
         choice = nodes.Choose(
-            place, line.name, options, line.is_opponent, pick, prompt=self._prompt(line)
+            place,
+            line.name,
+            options,
+            line.is_opponent,
+            pick,
+            prompt=self._prompt(line),
+            is_secret=line.is_hidden,
         )
         chosen = self.build.apply(
             place, "item", [options, nodes.var(place, at)], known_item(options)
@@ -319,7 +330,9 @@ class _StatementChecker:
         taken = self._unpacking(place, line.targets, chosen)
         if self.functions.scopes.has_secrets:
             symbols = (self.variables.symbols[self.variables.named(each)] for each in line.targets)
-            taken += _revealing(place, (nodes.var(place, each) for each in symbols), is_choice=True)
+            side = ("opponent" if line.is_opponent else "player") if line.is_hidden else None
+            taken = tuple(map(hiding, taken)) if side else taken
+            taken += _revealing(place, (nodes.var(place, each) for each in symbols), side, True)
         return (*start, Assign(place, (at,), (choice,)), *taken)
 
     def _prompt(self, line: surface.Choosing) -> str:

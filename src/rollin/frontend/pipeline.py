@@ -24,7 +24,8 @@ from rollin.limits import Limits
 from rollin.passes.expand import without_effects_in_expressions
 from rollin.passes.games import as_game
 from rollin.passes.outputs import with_outputs
-from rollin.passes.secrets import laid_open, with_observations
+from rollin.passes.secret_marks import laid_open
+from rollin.passes.secrets import with_observations
 from rollin.passes.simplify import simplified
 from rollin.syntax.statements import Syntax
 

@@ -22,7 +22,7 @@ _EFFECTS = (
 
 
 def _is_about_secrets(line: Tree) -> bool:
-    is_hidden = isinstance(line, surface.Assignment) and line.is_hidden
+    is_hidden = isinstance(line, surface.Assignment | surface.Choosing) and line.is_hidden
     return is_hidden or isinstance(line, surface.Revelation)
 
 

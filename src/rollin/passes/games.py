@@ -51,6 +51,11 @@ def has_secrets(program: Program) -> bool:
     return bool(find(nodes.Hide, program))
 
 
+def is_bluffing(program: Program) -> bool:
+    """Whether one side may know what the other does not, so that strategies must be mixed."""
+    return any(each.secrets is not None for each in find(nodes.Observe, program))
+
+
 def as_game(program: Program, goal: str) -> Program:
     """The program with as little as can be in each position, and with its choices numbered."""
     body = totals_only(tuple(map(_totals_within, program.body)))  # type: ignore[arg-type]

@@ -24,7 +24,7 @@ from rollin.passes.outputs import only_output
 from rollin.passes.pool_use import totals_only
 from rollin.passes.questions import with_fixed_questions
 from rollin.passes.recursion import without_recursion
-from rollin.passes.secrets import laid_open
+from rollin.passes.secret_marks import laid_open
 from rollin.passes.silence import silent, without_talk, without_tracking
 from rollin.passes.stepwise import stepwise
 

@@ -231,7 +231,6 @@ class Lexer:
     def _word(self, match: re.Match[str]) -> None:
         word = match[0].lower()
         begins = self.tokens[-1].kind in _STATEMENT_STARTS if self.tokens else not self.whole.start
-        # `hidden choose` is read as a statement only so that it can be refused clearly.
         begins |= word in ("choose", "oppose") and self._follows("hidden")
         begins = begins and not self.open
         commands = begins and (word in STATEMENT_WORDS or self._is_statement(match))

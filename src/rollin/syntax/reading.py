@@ -66,7 +66,8 @@ def _line(node: Line, given: Mapping[str, object]) -> list[str]:
         case Tracking():
             return []
         case Revelation():
-            return [f"let the players see {listed([each.name for each in node.names])}"]
+            who = f"only the {node.side}" if node.side else "the players"
+            return [f"let {who} see {listed([each.name for each in node.names])}"]
         case IfElse():
             lines = []
             for at, (test, body) in enumerate(node.branches):
@@ -116,6 +117,7 @@ def _line(node: Line, given: Mapping[str, object]) -> list[str]:
             picked = listed([target.name for target in node.targets])
             rule = f", by the rule {' '.join(node.rule.place.source.split())}" if node.rule else ""
             asked = f", asked {noun(node.prompt)}" if node.prompt else ""
+            picked += " in secret" * node.is_hidden
             return [f"let {who} pick {picked} from {noun(node.source)}{asked}{rule}"]
         case Say():
             said = noun(node.value) if node.value else "an empty line"

@@ -169,19 +169,22 @@ class _StatementBuilder(ExpressionBuilder):
         match self.lower(line):
             case (Assignment() as assignment,) | (Assignment() as assignment):
                 return assignment.but(is_hidden=True)
-            case Choosing():
-                hint = "a choice that the other side cannot see needs mixed strategies"
-                raise SourceError("a choice cannot be hidden", place, hint)
+            case Choosing() as choosing:
+                return choosing.but(is_hidden=True)
         hint = "hide the whole list where it is made, as in hidden cards = [0] * 5"
         raise SourceError("only a name can be hidden", place, hint)
 
-    def _reveal(self, place: Place, _reveal: Token, values: Parsed) -> Line:
+    def _reveal(self, place: Place, _reveal: Token, values: Parsed, *to: Token) -> Line:
         members = self.members(values)
         names = tuple(each for each in members if isinstance(each, Name))
         if len(names) < len(members):
             hint = "name it first, as in: hint = card > 6; reveal hint"
             raise SourceError("only a name can be revealed", place_of(values), hint)
-        return Revelation(place, names)
+        said = [each.text.lower() for each in to]
+        if said and said not in (["to", "player"], ["to", "opponent"]):
+            hint = "write reveal x to player for the side that chooses, or reveal x to opponent"
+            raise SourceError("this names no side", to[0].place.through(to[1].place), hint)
+        return Revelation(place, names, said[1] if said else None)
 
     def _ending(self, place: Place, value: Expression) -> Line:
         if self.dialect.whole_results:

@@ -319,6 +319,7 @@ class Choosing(Tree):
     rule: Expression | None = None
     """A rule of thumb, given from outside, that makes this choice."""
     prompt: Expression | None = None
+    is_hidden: bool = False
 
     @property
     def name(self) -> str:
@@ -327,9 +328,10 @@ class Choosing(Tree):
 
 @node
 class Revelation(Tree):
-    """`reveal`."""
+    """`reveal`, to both sides unless `side` is "player" or "opponent"."""
 
     names: tuple[Name, ...]
+    side: str | None = None
 
 
 @node
