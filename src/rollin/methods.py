@@ -8,7 +8,7 @@ from rollin.errors import InputError, did_you_mean
 T = TypeVar("T")
 
 ODDS_METHODS = ("propagation", "saturation", "states", "widening")
-GAME_METHODS = ("beliefs", "stakes", "turns", "fractions", "bounds")
+GAME_METHODS = ("bluffing", "beliefs", "stakes", "turns", "fractions", "bounds")
 
 
 class UnsuitedError(Exception):
