@@ -239,7 +239,6 @@ def test_a_binary_search_finds_one_of_seven_in_seventeen_sevenths_of_a_guess():
 @pytest.mark.parametrize(
     ("source", "words"),
     [
-        ("hidden choose a in 1..2\noppose b in 1..2\nmaximize a == b", "cannot be hidden"),
         (
             block("""
                 choose a in 1..2
@@ -257,24 +256,6 @@ def test_a_binary_search_finds_one_of_seven_in_seventeen_sevenths_of_a_guess():
                 maximize a == b
             """),
             "cannot be hidden",
-        ),
-        (
-            block("""
-                hidden h = d2
-                oppose b in [h, 3]
-                choose a in 1..2
-                maximize a == b
-            """),
-            "mixed strategies",
-        ),
-        (
-            block("""
-                hidden h = d2; b = 0
-                if h == 1: oppose b in 1..2
-                choose a in 1..2
-                maximize a == b
-            """),
-            "mixed",
         ),
         (
             block("""

@@ -6,7 +6,7 @@ from pathlib import PurePath
 from rollin.api.experiment import Experiment
 from rollin.api.runnable import is_game
 from rollin.core.tree import find
-from rollin.passes.games import choices_in
+from rollin.passes.games import choices_in, is_bluffing
 from rollin.results.about import About, params_text
 from rollin.syntax import surface
 from rollin.values import show
@@ -62,6 +62,8 @@ def what_is_seen(experiment: Experiment) -> str:
     """Rollin cannot guess what is meant to be secret, so each value of a game comes with this."""
     if not (choices := choices_in(experiment.program)):
         return ""
+    if is_bluffing(experiment.program):
+        return _what_each_side_sees(experiment)
     sides = {each.is_opponent for each in choices}
     who = (
         "both sides see"
@@ -74,6 +76,19 @@ def what_is_seen(experiment: Experiment) -> str:
         return f"When choosing, {who} every variable, but no later die."
     listed = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
     return f"When choosing, {who} every variable but {listed}, and no later die."
+
+
+def _what_each_side_sees(experiment: Experiment) -> str:
+    choices, clauses = choices_in(experiment.program), []
+    for is_opponent, who in enumerate(("player", "opponent")):
+        hidden = {s for each in choices if each.is_opponent == is_opponent for s in each.hidden}
+        symbols = sorted(hidden, key=experiment.program.slots.__getitem__)
+        unseen = [each.name for each in symbols if each.is_named]
+        unseen += [e.name for e in choices if e.is_secret and e.is_opponent != is_opponent]
+        *names, last = dict.fromkeys(n for each in unseen for n in each.split(", ")) or [""]
+        listed = " and ".join(filter(None, [", ".join(names), last]))
+        clauses.append(f"the {who} sees every variable" + f" but {listed}" * bool(listed))
+    return f"When choosing, {clauses[0]}, and {clauses[1]}. Each remembers all that it has seen."
 
 
 def _texts(experiment: Experiment) -> tuple[str, ...]:

@@ -15,11 +15,11 @@ from rollin.core.types import TRUTH, is_numeric
 from rollin.errors import LimitError, RollinError, RunError
 from rollin.limits import DEFAULT_LIMITS, Limits
 from rollin.passes.flow import FlowGraph
-from rollin.passes.games import choices_in, has_secrets, without_rules
+from rollin.passes.games import choices_in, has_secrets, is_bluffing, without_rules
 from rollin.passes.outputs import sliced
 from rollin.passes.pipelines import for_best_play
 from rollin.passes.rules import python_rules_in, with_rules_worked_out
-from rollin.passes.secrets import laid_open
+from rollin.passes.secret_marks import laid_open
 from rollin.passes.silence import silent, without_tracking
 from rollin.results.bounds import Bounds
 from rollin.results.strategy import Figure
@@ -30,6 +30,7 @@ from rollin.states.exact import NeverEndsError
 from rollin.states.heap import TooBigError
 from rollin.states.space import Space
 from rollin.states.writing.successors import Plan
+from rollin.strategy.equilibrium import Equilibrium
 from rollin.strategy.losses import refuse_rules_that_peek
 from rollin.strategy.playing import callbacks, following_rules, played
 from rollin.strategy.solve import Game
@@ -52,7 +53,7 @@ class Solving:
         self.experiment, self.limits, self.method = experiment, experiment.limits, method
         self._ruled = with_rules_worked_out(experiment.program)
         """The program to use wherever the rules of thumb are followed."""
-        self._solved: dict[bool, Solved] = {}
+        self._solved: dict[bool, Solved | Equilibrium] = {}
         self._played: Program | None = None
         self.seconds_spent = 0.0
         """How much of the time limit is used. One limit covers all that one call works out."""
@@ -66,22 +67,23 @@ class Solving:
         finally:
             self.seconds_spent += time.monotonic() - start
 
-    def best(self, progress: Progress = None) -> Solved:
+    def best(self, progress: Progress = None) -> Solved | Equilibrium:
         """With no heed to any rule of thumb."""
         return self._solve(False, progress)
 
-    def by_rules(self, progress: Progress = None) -> Solved:
+    def by_rules(self, progress: Progress = None) -> Solved | Equilibrium:
         """With the rules of thumb followed, and every other choice the best."""
         refuse_rules_that_peek(self.experiment.program, lambda: self.best(progress))
         return self._solve(bool(self.experiment.rules), progress)
 
-    def _solve(self, follows_rules: bool, progress: Progress) -> Solved:
+    def _solve(self, follows_rules: bool, progress: Progress) -> Solved | Equilibrium:
         if follows_rules not in self._solved:
             given = self._ruled if follows_rules else self.experiment.program
             program = for_best_play(given, follows_rules)
             with self._budget(progress) as budget:
                 try:
-                    solved = Solved(Game(program, falls_within(budget), budget, self.method))
+                    game = Game(program, falls_within(budget), budget, self.method)
+                    solved = Equilibrium(game) if is_bluffing(program) else Solved(game)
                 except LimitError as error:
                     if error.limit in _LIMITS_OF_A_RUN:
                         raise
@@ -143,8 +145,10 @@ class Solving:
         program = self._ruled
         if python_rules_in(program):
             return None
-        if not (self._has_only_rules or has_secrets(program)):
-            policy = self.by_rules().first
+        if not (self._has_only_rules or has_secrets(program) or is_bluffing(program)):
+            solved = self.by_rules()
+            assert isinstance(solved, Solved)
+            policy = solved.first
             return Playable(silent(following_rules(program)), policy.space, policy)
         return without_choices(silent(self._with_choices()), self.limits)
 

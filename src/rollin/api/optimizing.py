@@ -12,6 +12,7 @@ from rollin.api.frames import Cells, Framed, framed
 from rollin.api.games import Progress, Solving, solving
 from rollin.api.parsing import Params, Rules, Source, parse
 from rollin.api.rows import advice_rows, decision_rows, strategy_rows
+from rollin.api.situations import situations_with
 from rollin.api.sweepable import sweepable
 from rollin.core.facts import type_of_results
 from rollin.core.types import TRUTH
@@ -23,6 +24,7 @@ from rollin.render import layout
 from rollin.render import strategy as render
 from rollin.results.about import params_text
 from rollin.results.strategy import MOST_LISTED, Advice, Figure, Strategy, Summary, advice
+from rollin.strategy.equilibrium import Equilibrium
 from rollin.strategy.losses import rule_value
 from rollin.values import AnyValue, from_python, show
 
@@ -69,11 +71,16 @@ class Best(Strategy, Framed):
     @property
     def method(self) -> str:
         """The name of the method that solved it."""
-        return self.solving.best().first.method
+        return self.solving.best().method
 
     @property
     def is_endless(self) -> bool:
         return bool(self.solving.best().stakes)
+
+    @property
+    def states(self) -> int:
+        solved = self.solving.best()
+        return solved.bluffing.situations if isinstance(solved, Equilibrium) else super().states
 
     @property
     def goal(self) -> Figure:
@@ -116,14 +123,14 @@ class Best(Strategy, Framed):
     def at(self, /, **position: AnyValue) -> list[Advice]:
         """Each option with its worth, in each position that has these values."""
         wanted = {name: from_python(value, name) for name, value in position.items()}
+        if isinstance(solved := self.solving.best(), Equilibrium):
+            return framed(situations_with(solved, wanted), advice_rows)
         names = sorted({name for each in self.decisions for name in each.variables})
         for name in wanted.keys() - {*names, *(e.name for e in self.experiment.program.slots)}:
             hint = did_you_mean(name, names) or f"a position has {', '.join(names) or 'none'}"
             raise InputError(f"this game has no variable {name}", hint=hint)
         choices = [
-            each
-            for each in self.solving.best().choices.values()
-            if not wanted or wanted.keys() & each.names
+            each for each in solved.choices.values() if not wanted or wanted.keys() & each.names
         ]
         if not choices and wanted:
             message = f"no choice depends on {' or '.join(wanted)}"

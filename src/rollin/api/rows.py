@@ -107,12 +107,19 @@ def strategy_rows(decisions: Sequence[Decision]) -> Iterator[Cells]:
 
     So is the best option of a position from which no play is sure to end.
     """
+    from rollin.render.rulebook.mixes import mixed_rows
+
     if (count := sum(len(each.picks) for each in decisions)) > _MOST_POSITIONS:
         message = f"{count:,} positions are too many for a frame: the limit is {_MOST_POSITIONS:,}"
         raise LimitError(message, hint="ask about one position at a time, with .at()")
     blank = dict.fromkeys(name for each in decisions for name in each.variables)
     for decision in decisions:
         choice = _choice(decision)
+        if decision.mixes is not None:
+            for seen, option, chance in mixed_rows(decision):
+                taken = {"option": option, "chance": chance, "chance_fraction": chance}
+                yield with_named(choice, blank | seen, taken)
+            continue
         ranked = {position: (options, best) for position, options, best in decision.rankings()}
         for position in ascending(ranked, decision.texts):
             options, best = ranked[position]
@@ -130,7 +137,8 @@ def advice_rows(found: Sequence[Advice]) -> Iterator[Cells]:
 
     blank = dict.fromkeys(name for each in found for name in each.position)
     for each in found:
-        for value, worth, is_best in each.options:
+        for at, (value, worth, is_best) in enumerate(each.options):
             figures = {"worth": as_value(worth), "worth_fraction": worth.exact, "is_best": is_best}
+            figures |= {"chance": each.chances[at]} if each.chances else {}
             variables = blank | each.position
             yield with_named(_choice(each.decision), variables, {"option": value} | figures)

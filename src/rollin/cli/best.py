@@ -107,14 +107,20 @@ def solved(experiment: Experiment, method: str | None = None) -> Best:
 
 
 def _position(text: str) -> dict[str, Value]:
-    """A position as the report words it. The odds of what is hidden come last, as text."""
+    """A position as the report words it. The odds of what is hidden come last, as text.
+
+    In a game of bluff, a variable may have had several values, as in `bid = 2 then 5`.
+    """
     if odds := re.search(rf"({ODDS_OF}[^=]+?) *= *(\S.*?)\s*\Z", text):
         return _position(text[: odds.start()]) | {odds[1]: odds[2]}
     before, *parts = re.split(r"\b((?:place of |next |last |earlier )*[^\W\d][\w.]*)\s*==?", text)
     values = [each.strip().rstrip(",;").strip() for each in parts[1::2]]
     if before.strip() or not all(values):
         raise InputError(f"'{text}' is not a position", hint='write --at "score=0, turn=21"')
-    return dict(zip(parts[::2], map(_value, values), strict=True))
+    seen: dict[str, list[Value]] = {}
+    for name, written in zip(parts[::2], values, strict=True):
+        seen.setdefault(name, []).extend(map(_value, written.split(" then ")))
+    return {name: tuple(each) if each[1:] else each[0] for name, each in seen.items()}
 
 
 def _value(text: str) -> Value:

@@ -25,7 +25,7 @@ def event_lines(event: Happening) -> list[str]:
 def _roll_text(roll: NamedRoll) -> str:
     name = roll.name or " ".join(roll.terms[0].text.split())
     dice = "  ".join(drawn(die.value for die in term.dice) for term in roll.terms)
-    value = "" if roll.value is None else f" -> {spoken(roll.value)}"
+    value = "" if roll.value is None else " -> " * bool(dice) + spoken(roll.value)
     return "The opponent's " * roll.is_opponents + f"{name}: {dice}{value}"
 
 

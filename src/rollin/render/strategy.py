@@ -10,6 +10,13 @@ from rollin.render.layout import Aside, Report, Table, Unbroken
 from rollin.render.numbers import decimal, figure, is_short, json_value, plural, spoken
 from rollin.render.rulebook.book import rule_book
 from rollin.render.rulebook.cases import LOST
+from rollin.render.rulebook.mixes import (
+    how_often,
+    mixed_rows,
+    mixed_rules,
+    seen_text,
+    situation_text,
+)
 from rollin.results.about import ODDS_OF, params_text
 from rollin.results.bounds import Bounds, as_float, outer_floats
 from rollin.results.strategy import (
@@ -19,6 +26,7 @@ from rollin.results.strategy import (
     Figure,
     Option,
     RuleValue,
+    Seen,
     Strategy,
     Summary,
 )
@@ -51,6 +59,7 @@ def strategy_report(strategy: Strategy, summary: Summary, every_rule: bool) -> R
     if exact and not is_short(exact, _LONGEST):
         proof = "rounded from an exact fraction"
     size = "no end of positions" if strategy.is_endless else plural(strategy.states, "position")
+    is_mixed = any(each.mixes is not None for each in strategy.decisions)
     report: Report = [
         *[about.heading] * about.is_question,
         Aside(f"With best play, {summary.best[0].words} is {worth_text(strategy.bounds)}."),
@@ -62,12 +71,15 @@ def strategy_report(strategy: Strategy, summary: Summary, every_rule: bool) -> R
         report += [
             Unbroken(""),
             *_on_the_rule(strategy.by_rule, summary),
+            *["A side with no rule knows the other's rule, and makes the most of it."] * is_mixed,
             Unbroken(""),
             "The best strategy:",
         ]
     notes: list[str] = []
     for decision in strategy.decisions:
-        if len(decision.picks) > (MOST_LISTED if every_rule else MOST_FOR_RULES):
+        if decision.mixes:
+            report += mixed_rules(decision, every_rule)
+        elif len(decision.picks) > (MOST_LISTED if every_rule else MOST_FOR_RULES):
             report.append(_how_to_ask(decision))
         elif decision.picks:
             rules, more = rule_book(decision, every_rule)
@@ -133,6 +145,9 @@ def _how_to_ask(decision: Decision) -> str:
 def advice_report(found: list[Advice], strategy: Strategy, goal: str, play: str = "") -> Report:
     report: Report = []
     for each in found:
+        if each.decision.mixes is not None:
+            report += _mixed_advice(each, goal)
+            continue
         rows = [[spoken(o.value), worth_text(o.worth), _rank(o, each)] for o in each.options]
         when = f", when {position_text(each.position)}" * bool(each.position)
         report += [f"{each.decision.heading}{when}:", Table([each.decision.name, goal, ""], rows)]
@@ -141,6 +156,23 @@ def advice_report(found: list[Advice], strategy: Strategy, goal: str, play: str 
         *(f"This counts {name} from 0 here." for name in strategy.rewards),
         *[play] * bool(play),
     ]
+
+
+def _mixed_advice(here: Advice, goal: str) -> Report:
+    columns = {here.decision.name: [spoken(each.value) for each in here.options]}
+    notes = []
+    if here.chances:
+        columns["how often"] = list(map(how_often, here.chances))
+    else:
+        notes.append("This side's own strategy never leads here.")
+    if here.options[0].worth.is_finite:
+        columns[f"{goal} "] = [worth_text(each.worth) for each in here.options]
+        notes.append("Each figure is against the other side's strategy.")
+    else:
+        notes.append("The other side's strategy never leads here.")
+    when = f", with {situation_text(here.position)}" * bool(here.position)
+    table = Table(list(map(str.strip, columns)), list(zip(*columns.values(), strict=True)))
+    return [f"{here.decision.heading}{when}:", table, " ".join(notes)]
 
 
 def _rank(option: Option, here: Advice) -> str:
@@ -193,6 +225,8 @@ def advice_data(advice: Advice) -> dict[str, Any]:
         {"option": json_value(each.value), "best": each.is_best} | _worth_data(each.worth)
         for each in advice.options
     ]
+    for option, chance in zip(options, advice.chances, strict=False):
+        option |= {"chance": float(chance), "chance_fraction": show(chance)}
     position = {name: json_value(value) for name, value in advice.position.items()}
     return {"line": advice.decision.place.line, "position": position, "options": options}
 
@@ -201,10 +235,20 @@ def strategy_csv(strategy: Strategy, params: Mapping[str, object] | None = None)
     """A row for each position. A variable that does not matter at a choice is left empty there."""
     names = list(dict.fromkeys(name for each in strategy.decisions for name in each.variables))
 
+    is_mixed = any(each.mixes is not None for each in strategy.decisions)
+
     def rows() -> Iterator[list[object]]:
-        yield [*(params or {}), "line", "choice", *names, "best option", "ties with"]
+        last = ["option", "chance", "fraction"] if is_mixed else ["best option", "ties with"]
+        yield [*(params or {}), "line", "choice", *names, *last]
         for decision in strategy.decisions:
             lead = [*(params or {}).values(), decision.place.line, decision.statement]
+            if is_mixed:
+                for seen, option, chance in mixed_rows(decision):
+                    cells = (
+                        seen_text(v) if isinstance(v, Seen) else v for v in map(seen.get, names)
+                    )
+                    yield [*lead, *cells, option, float(chance), chance]
+                continue
             table = decision.table()
             ranked = {position: best for position, _, best in decision.rankings()}
             for position in ascending(table):

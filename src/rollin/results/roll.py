@@ -1,6 +1,6 @@
 """The record of one run."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from rollin.errors import Place
@@ -62,6 +62,15 @@ Entry: TypeAlias = Thrown | Chosen
 
 def throws_in(record: Sequence[Entry]) -> list[Thrown]:
     return [each for each in record if not isinstance(each, Chosen)]
+
+
+MIXING = "the mixed strategy"
+"""The label of the die that picks an option in a game of bluff. It is no die of the game's own."""
+
+
+def events_of(entries: Iterable[Entry]) -> list[Term | Chosen]:
+    events = map(event_of, entries)
+    return [each for each in events if isinstance(each, Chosen) or each.label != MIXING]
 
 
 def event_of(entry: Entry) -> Term | Chosen:
@@ -182,7 +191,7 @@ class RollRecord:
     @property
     def events(self) -> tuple[Term | Chosen, ...]:
         """The first `MOST_RECORDED` dice terms and choices, in the order in which they came."""
-        return tuple(map(event_of, self._entries[:MOST_RECORDED]))
+        return tuple(events_of(self._entries[:MOST_RECORDED]))
 
     @property
     def is_cut_short(self) -> bool:

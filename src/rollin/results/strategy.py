@@ -18,6 +18,12 @@ MOST_LISTED = 3_000_000
 """The most positions in a table. A longer one would not fit in memory as Python's values."""
 
 
+class Seen(tuple[AnyValue, ...]):
+    """In a game of bluff, the values that a side has seen one variable take, in order."""
+
+    __slots__ = ()
+
+
 class Decision(NamedTuple):
     """The best play at one `choose` or `oppose` of a game.
 
@@ -46,9 +52,21 @@ class Decision(NamedTuple):
     """Such as "choose move". No two choices on one line have the same."""
     texts: tuple[str, ...] = ()
     """The source's texts in the order in which it names them, which is how a grid lists them."""
+    mixes: Mapping[Position, Sequence[Fraction]] | None = None
+    """In a game of bluff, each option's chance. A position is then all that the side has seen."""
+    comes_up: Callable[[Position], bool] | None = None
+    """In a game of bluff, whether the other side's strategy can lead to a position too."""
 
     def table(self, with_forced: bool = True) -> dict[Position, AnyValue]:
-        """The best option in each position; unless `with_forced`, only where there are several."""
+        """The best option in each position; unless `with_forced`, only where there are several.
+
+        In a game of bluff, a position has a dict of the options that are taken, with their chances.
+        """
+        if self.mixes is not None:
+            return {
+                position: {o: p for o, p in zip(self.options(position), mix, strict=True) if p}
+                for position, mix in self.mixes.items()
+            }
         if len(self.picks) > MOST_LISTED:
             message = (
                 f"{len(self.picks):,} positions are too many to list: the limit is {MOST_LISTED:,}"
@@ -70,6 +88,8 @@ class Advice(NamedTuple):
     decision: Decision
     position: dict[str, AnyValue]
     options: list[Option]
+    chances: Sequence[Fraction] = ()
+    """In a game of bluff, how often each option is taken, if the side's own strategy leads here."""
 
 
 class Loss(NamedTuple):

@@ -18,16 +18,19 @@ from rollin.results.about import params_text
 from rollin.results.bounds import Bounds
 from rollin.results.strategy import Loss, RuleValue, advice
 from rollin.states.policies import GraphPolicy
+from rollin.strategy.equilibrium import Equilibrium
 from rollin.strategy.tables import Solved
 
 _SHOWN, _MOST_SEARCHED = 5, 30_000
 
 
-def rule_value(best: Solved, ruled: Solved) -> RuleValue:
+def rule_value(best: Solved | Equilibrium, ruled: Solved | Equilibrium) -> RuleValue:
     """Reports a user's own strategy: its expected score, and the choices where it loses most.
 
     `best` is the game solved for best play, and `ruled` is the same game under that strategy.
     """
+    if isinstance(best, Equilibrium) or isinstance(ruled, Equilibrium):
+        return RuleValue(ruled.value, (), None)  # It loses by being known, and in no one position.
     policy = ruled.first
     if not isinstance(policy, GraphPolicy):
         return RuleValue(ruled.value, (), searched=0)
@@ -56,7 +59,9 @@ def rule_value(best: Solved, ruled: Solved) -> RuleValue:
     return RuleValue(ruled.value, tuple(worst), len(commonest) if nodes[_MOST_SEARCHED:] else None)
 
 
-def refuse_rules_that_peek(program: Program, solve_best: Callable[[], Solved]) -> None:
+def refuse_rules_that_peek(
+    program: Program, solve_best: Callable[[], Solved | Equilibrium]
+) -> None:
     """Raises an error if a user's rule for making a choice reads a hidden variable.
 
     `solve_best` solves the game, and is called only to find an example for the message.
@@ -65,14 +70,15 @@ def refuse_rules_that_peek(program: Program, solve_best: Callable[[], Solved]) -
         if choice.pick and (peeked := read_by_rule(choice) & choice.hidden):
             seen = {}
             with suppress(LimitError):
-                point = solve_best().choices[choice.number]
-                seen = dict(zip(point.names, next(iter(point), ()), strict=False))
+                decision = solve_best().choices[choice.number].decision
+                seen = dict(zip(decision.variables, next(iter(decision.picks), ()), strict=False))
             seen = {
-                name: value for name, value in seen.items() if name.split(".")[0].isidentifier()
+                n: v for n, v in seen.items() if n.split(".")[0].isidentifier() and v is not None
             }
             where = f"at {choice.place.where}" + f", as when {params_text(seen)}" * bool(seen)
             names = " and ".join(sorted(each.name for each in peeked))
+            who = "opponent" if choice.is_opponent else "player"
             message = (
-                f"the rule for {choice.name} reads {names}, which the player cannot see {where}"
+                f"the rule for {choice.name} reads {names}, which the {who} cannot see {where}"
             )
             raise RunError(message, choice.pick.place, "a rule can read only what is not hidden")

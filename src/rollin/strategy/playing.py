@@ -21,10 +21,13 @@ from rollin.passes.games import choices_in, illegal_rule
 from rollin.passes.outputs import sliced
 from rollin.passes.pipelines import for_best_play, game_graph
 from rollin.passes.rules import with_options_held
-from rollin.passes.secrets import laid_open
+from rollin.passes.secret_marks import laid_open
 from rollin.passes.variables.rates import Payouts
 from rollin.states.beliefs import BeliefGraph
 from rollin.states.writing.rolls import evaluated_by
+from rollin.strategy.calling import calling
+from rollin.strategy.equilibrium import Equilibrium
+from rollin.strategy.remembering import Remembering
 from rollin.strategy.tables import ChoicePoint, Solved
 from rollin.values import AnyValue, List
 
@@ -32,11 +35,6 @@ Picker: TypeAlias = Callable[[ChoicePoint], Callable[..., int]]
 """Takes a choice, and gives a function from a position's values to the index of an option."""
 
 _LARGEST_LIST, _MOST_LISTED = 1_000_000, 200_000
-
-
-def calling(place: Place, function: Callable[..., AnyValue], *args: Expr) -> Expr:
-    """An expression that calls a Python function with these arguments when it is evaluated."""
-    return Apply(place, "decide", (Const(place, function), *args))
 
 
 def following_rules(program: Program) -> Program:
@@ -76,12 +74,14 @@ def _refuse_rule(
     raise illegal_rule(choice, options, given, dict(zip(names, seen, strict=True)))
 
 
-def played(program: Program, solved: Solved, picker: Picker | None = None) -> Program:
+def played(program: Program, solved: Solved | Equilibrium, picker: Picker | None = None) -> Program:
     """The program with a strategy written in, so that it makes all its own choices.
 
     A choice for which the user gave a rule follows it. Any other asks `picker`, or with no `picker`
     takes the best option according to `solved`.
     """
+    if isinstance(solved, Equilibrium):
+        return Remembering(solved, None).program(following_rules(program))
     if isinstance(solved.first.graph, BeliefGraph):
         return _Believing(solved, solved.first.graph, picker).program(program)
     program, made = following_rules(program), {}

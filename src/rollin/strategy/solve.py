@@ -1,12 +1,13 @@
 """Solves a game for best play, by the first of these methods that applies to it.
 
+    bluffing    one side may know what the other does not, as in Liar's Dice, so both mix
     beliefs     it has hidden variables, as Monty Hall does, and becomes a belief MDP
     stakes      it has a stake, as a turn of Pig does, and is bounded from both sides
     turns       it is large and has turns that ignore their card, as Yahtzee does
     fractions   its graph is small enough for policy iteration in exact fractions
     bounds      any other: interval iteration on the whole graph
 
-A program with choices goes in, and its `Policy` comes out.
+A program with choices goes in, and its `Policy` comes out; or for a game of bluff, its mixes.
 """
 
 import math
@@ -23,6 +24,8 @@ from rollin.passes.variables.rates import Payouts
 from rollin.results.bounds import Bounds
 from rollin.states import solving
 from rollin.states.beliefs import BeliefGraph
+from rollin.states.bluffing.solving import Bluffing
+from rollin.states.bluffing.stretches import TrueGame
 from rollin.states.bounded import bounded, is_narrow
 from rollin.states.cards import Cards, NoGainError
 from rollin.states.components import Components, Payoffs, Solution
@@ -66,6 +69,22 @@ class Game:
             raise never_ends("however it is played, it may go on for ever")
         return policy
 
+    def bluffing(self) -> Bluffing:
+        """Each side's mixed strategy. No other method applies to a game of bluff."""
+
+        def attempt(boxes_numbers: bool) -> Bluffing:
+            if self.forced not in (None, "bluffing"):
+                raise UnsuitedError("one side knows what the other does not")
+            space = Space(
+                self.flow, Plan(list(self.rewards)), self.solver, self.meter, boxes_numbers
+            )
+            with (watch := SizeWatch("game")).explaining(graph := Graph(space)):
+                graph.explore(watch)
+            return Bluffing(TrueGame(graph, self.payoffs(graph)))
+
+        solving = partial(with_numbers_that_fit, attempt, self.meter.limits.digits)
+        return forcing(self.forced or "bluffing", solving)
+
     def payoffs(self, graph: Graph, excess: Iterable[Number] = ()) -> Payoffs:
         """`excess` has what is paid for each point by which each stake passes the frontier."""
         return payoffs_of(graph, [*self._worths, *excess], self.sign)
@@ -80,6 +99,7 @@ class _Methods:
 
     def policy(self) -> Policy:
         methods: dict[str, Callable[[], Policy]] = {
+            "bluffing": _by_bluffing,
             "beliefs": self._by_beliefs,
             "stakes": self._by_stakes,
             "turns": self._by_turns,
@@ -206,6 +226,10 @@ class _Methods:
         raise EndlessError(
             f"{name} keeps growing, and no bound on what that is worth can be proven", hint=hint
         )
+
+
+def _by_bluffing() -> Policy:
+    raise UnsuitedError("no side knows what the other does not")
 
 
 def _in_fractions(components: Components, payoffs: Payoffs) -> Solution:

@@ -248,6 +248,10 @@ class Solved:
         self.choices = {point.node.number: point for point in points}
 
     @property
+    def method(self) -> str:
+        return self.first.method
+
+    @property
     def value(self) -> Bounds:
         low, high = self.first.value
         return Bounds(low, high) if self.game.sign > 0 else Bounds(-high, -low)

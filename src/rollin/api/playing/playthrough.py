@@ -1,6 +1,7 @@
 """Plays a game up to the player's next choice, noting what they may see of it."""
 
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from functools import cache, partial
 
 from rollin.api.counting import tally
@@ -22,7 +23,7 @@ from rollin.core.symbols import Symbol
 from rollin.core.tree import find
 from rollin.errors import InputError
 from rollin.generators import Generator
-from rollin.passes.games import has_secrets, without_rules
+from rollin.passes.games import has_secrets, is_bluffing, without_rules
 from rollin.passes.sides import opponents_rolls
 from rollin.render.numbers import figure, spoken
 from rollin.results.board import (
@@ -36,12 +37,17 @@ from rollin.results.board import (
     Scene,
 )
 from rollin.results.bounds import Bounds
-from rollin.results.roll import Entry, Term, event_of
+from rollin.results.roll import Entry, Term, events_of
 from rollin.results.strategy import Advice, Option, Position, advice
 from rollin.roller import Roller, Run
-from rollin.strategy.playing import calling, played
+from rollin.strategy.calling import calling
+from rollin.strategy.equilibrium import Equilibrium, MixedPoint, Spot
+from rollin.strategy.playing import played
+from rollin.strategy.remembering import Remembering
 from rollin.strategy.tables import ChoicePoint
 from rollin.values import AnyValue, Value
+
+_NEGLIGIBLE = Fraction(1, 10_000)
 
 
 class _WaitingError(Exception):
@@ -56,15 +62,22 @@ class Playthrough:
 
     def __init__(self, best: Best) -> None:
         self.best, program = best, without_rules(best.experiment.program)
-        self._has_secrets = has_secrets(program)
+        self._has_secrets = has_secrets(program) or is_bluffing(program)
         self._opponents = dict(opponents_rolls(program.body))
         # Whose turn it is needs no showing: the board is drawn on the player's.
         self._plan = BoardPlan(program, (s for e in self._opponents.values() for s in e.reads))
         program = program.but(body=rewritten(program.body, self._watching))
-        program = played(program, best.solving.best(), lambda point: partial(self._pick, point))
+        if isinstance(solved := best.solving.best(), Equilibrium):
+            program = Remembering(solved, self._mixed_pick).program(program)
+        else:
+            program = played(program, solved, lambda point: partial(self._pick, point))
         self._roller = Roller(program, best.experiment.limits)
         self._advice = cache(lambda choice, position: advice(self._decisions[choice], position))
         self._decisions = {n: each.decision for n, each in best.solving.best().choices.items()}
+        # Against a mix that is not exact, the options that it is meant to tie differ a little.
+        self._doubt = (
+            _NEGLIGIBLE if isinstance(solved, Equilibrium) and best.fraction is None else 0
+        )
         self._begin(())
 
     def _begin(self, picks: Sequence[int]) -> None:
@@ -117,7 +130,9 @@ class Playthrough:
             return calling(place, noting, first, whose, value).but(type=value.type)
 
         match statement:
-            case nodes.Assign(values=[nodes.Observe() as seen]) if seen.revealed:
+            case nodes.Assign(values=[nodes.Observe() as seen]) if (
+                seen.revealed and seen.audience & nodes.Audience.PLAYER
+            ):
                 return statement, doing(partial(self._reveal, seen.revealed), *seen.seen)
             case nodes.Assign(values=[nodes.Observe() | nodes.Choose()]):
                 return (statement,)
@@ -141,7 +156,7 @@ class Playthrough:
         self.events += events
 
     def _terms(self) -> list[Term]:
-        terms = [each for each in map(event_of, self._record) if isinstance(each, Term)]
+        terms = [each for each in events_of(self._record) if isinstance(each, Term)]
         self._record.clear()
         return terms
 
@@ -182,17 +197,42 @@ class Playthrough:
         self._note_other_dice()
         position: Position = tuple(map(as_in_a_position, values))
         here, best = self._advice(point.node.number, position), point[position]
-        if point.node.is_opponent:
-            self._tell("opponent", f"The opponent picks {spoken(here.options[best].value)}.")
+        return self._taken(point.node, here, best)
+
+    def _mixed_pick(self, point: MixedPoint, spot: Spot, drawn: int | None) -> int:
+        """An option is best if none does better against the opponent's strategy."""
+        self._note_other_dice()
+        options = spot.history[-1].values
+        if drawn is not None or len(set(options)) < 2:  # Only the first option needs a worth.
+            listed = [
+                Option(each, Bounds() if at else Bounds(0, 0), False)
+                for at, each in enumerate(options)
+            ]
+            return self._taken(point.node, Advice(point.decision, {}, listed), drawn or 0)
+        here = point.solved.advice(0, spot)
+        better = max if self.best.experiment.program.goal == "maximize" else min
+        return self._taken(
+            point.node, here, better(range(len(options)), key=lambda at: here.options[at].worth)
+        )
+
+    def _tell_pick(self, choice: nodes.Choose, option: Value) -> None:
+        if not choice.is_secret:
+            self._tell("opponent", f"The opponent picks {spoken(option)}.")
+            return
+        self._unseen.append(NamedRoll(label(choice.name), [], option, is_opponents=True))
+        if choice.is_noticed:
+            self._tell("opponent", "The opponent picks in secret.")
+
+    def _taken(self, choice: nodes.Choose, here: Advice, best: int) -> int:
+        if choice.is_opponent:
+            self._tell_pick(choice, here.options[best].value)
             return best
-        self._shown, self._seen_by_now = self._plan.live[point.node.number], len(self._unseen)
+        self._shown, self._seen_by_now = self._plan.live[choice.number], len(self._unseen)
         if sum(each.worth.is_finite for each in here.options) < 2:
             only = spoken(here.options[best].value)
-            self._tell("move", f"The only choice of {point.node.name.replace('_', ' ')} is {only}.")
+            self._tell("move", f"The only choice of {choice.name.replace('_', ' ')} is {only}.")
             return best
-        while not (
-            option := here.options[picked := self._next_pick(point.node, here)]
-        ).worth.is_finite:
+        while not (option := here.options[picked := self._next_pick(choice, here)]).worth.is_finite:
             self._tell("cost", "The game may never end after that. Pick another.")
         self._standing.latest = None
         self._judge(option, here.options[best])
@@ -214,7 +254,7 @@ class Playthrough:
     def _judge(self, picked: Option, best: Option) -> None:
         worse, better = sorted([picked.worth, best.worth])
         cost = Bounds(better.low - worse.high, better.high - worse.low)
-        if cost.low <= 0:
+        if cost.low <= self._doubt:
             self._tell("best", "That is a best choice.")
         else:
             self._costs.append(cost)

@@ -72,6 +72,8 @@ class Standing:
         }
         rolled = [die.value for term in terms for die in term.dice if die.kept]
         self.values[symbol] = value = with_keys(as_in_a_position(value), outline_of(symbol.type))
+        if isinstance(source, nodes.Var) and source.symbol is symbol:
+            return  # It has only been revealed.
         self._dice.pop(symbol, None)
         if may_be(symbol.type, POOL) and isinstance(value, tuple):
             kept = Counter(value) - Counter(rolled) if terms else Counter[Value]()
