@@ -81,6 +81,20 @@ export const REFERENCE: Record<string, Entry[]> = {
     ],
     [
       lines(
+        "hidden die = d6",
+        "reveal die to player",
+        'choose claim "Claim which face?" in 4..6',
+        'oppose reply in ("believe", "doubt")',
+        'maximize claim - 3 if reply == "believe" else 4 if die >= claim else -2',
+      ),
+      "A secret that only one side sees. Best play then bluffs, and says how often",
+    ],
+    [
+      lines("hidden choose mine in 1..2", "oppose guess in 1..2", "maximize mine * (mine != guess)"),
+      "A hidden choice, so that both sides choose at once",
+    ],
+    [
+      lines(
         "hand = 3d6",
         'choose kept "Keep which?" in subsets(hand)',
         "hand = pool(kept, (3 - len(kept))d6)",

@@ -147,3 +147,13 @@ test("typing a seed adds no roll to the history", async ({ loaded: page }) => {
   await expect(page.locator("#roll-now")).toContainText("seed 123");
   await expect(page.locator("#roll-history > *")).toHaveCount(before);
 });
+
+test("Liar's Dice is played with the other die unseen until the end", async ({ loaded: page }) => {
+  await open(page, { source: example("games/liars_dice"), seed: "1" });
+  await expect(page.locator(".headlines:visible")).toContainText("44.444%");
+  await press(page, "Play it");
+  await expect(page.locator(".standing")).toContainText("theirs?");
+  await expect(page.locator("#roll-now .theirs")).toHaveCount(0);
+  await press(page, "2 x 6");
+  await expect(page.locator("#roll-now")).toContainText("What was hidden");
+});

@@ -44,7 +44,7 @@ function rollOf(roll: NamedRoll): HTMLElement {
     { className: isOpponents ? "term theirs" : "term" },
     h("span", {}, nameOf(roll)),
     ...terms.map(diceOf),
-    value !== null && h("strong", {}, `→ ${value}`),
+    value !== null && h("strong", {}, terms.length ? `→ ${value}` : value),
   );
 }
 
