@@ -90,7 +90,11 @@ export const REFERENCE: Record<string, Entry[]> = {
       "A secret that only one side sees. Best play then bluffs, and says how often",
     ],
     [
-      lines("hidden choose mine in 1..2", "oppose guess in 1..2", "maximize mine * (mine != guess)"),
+      lines(
+        "hidden choose mine in 1..2",
+        "oppose guess in 1..2",
+        "maximize mine * (mine != guess)",
+      ),
       "A hidden choice, so that both sides choose at once",
     ],
     [
