@@ -176,3 +176,9 @@ def test_choices_at_once_are_said_to_be_unseen_and_their_table_has_the_mix():
     best = rollin.best("hidden choose a in 1..2\nhidden oppose b in 1..2\nmaximize a * (a != b)")
     assert "the player sees every variable but b" in str(best)
     assert best.decisions[0].table() == {(): {1: Fraction(2, 3), 2: Fraction(1, 3)}}
+
+
+@pytest.mark.parametrize("whom", ["me", "the player"])
+def test_a_secret_is_revealed_only_to_a_side(whom):
+    with pytest.raises(rollin.SourceError, match="reveal x to opponent"):
+        rollin.best(f"hidden to = d2\nreveal to to {whom}\nchoose a in 1..2\nmaximize a == to")

@@ -7,7 +7,7 @@ The lexer is written by hand because what dice notation means depends on spacing
 
 import re
 from functools import cached_property, partial
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from rollin.errors import Place, SourceError
@@ -237,6 +237,9 @@ class Lexer:
         self.in_output |= commands and word == "output"
         if word == "named" and self.in_output and not self.open:
             commands = self.tokens[-1].kind in _OPERAND_ENDS
+        if word == "to" and (self._follows("NAME") or self._follows(")")):
+            line = takewhile(lambda each: each.kind not in _STATEMENT_STARTS, reversed(self.tokens))
+            commands = any(each.kind == "reveal" for each in line)
         commands |= begins and word == "text" and bool(_ONE_WORD.match(self.source, match.end()))
         if word in KEYWORDS or (commands and not _ASSIGNED.match(self.source, match.end())):
             self._emit(word, match.end())

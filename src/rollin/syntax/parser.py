@@ -169,6 +169,8 @@ def _hint(token: Token, line: list[Token], expected: set[str]) -> str | None:
         return f"in a call, a roll's name has no brackets: {line[-3].text}=..."
     if token.kind == "=":
         return "to compare, write =="
+    if "to" in kinds:
+        return "write reveal x to player, or reveal x to opponent"
     if token.kind == "if" and kinds == ["else"]:
         return "write elif"
     if token.kind in ("elif", "else", "until"):

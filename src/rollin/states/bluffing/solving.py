@@ -129,10 +129,8 @@ class Bluffing:
                 continue
             for stays_near, budget in budgets.items():
                 with suppress(TooMuchPivotingError):
-                    simplex, likely = (
-                        Simplex(self._space.meter, budget),
-                        _taken(tree, rough[1 - side]),
-                    )
+                    simplex = Simplex(self._space.meter, budget)
+                    likely = _taken(tree, rough[1 - side])
                     exact = _guarantee(tree, *simplex.best_reach(tree, likely, stays_near), True)
                     found[side] = max(exact, found[side], key=_worth)
                     break
