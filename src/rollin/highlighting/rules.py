@@ -126,6 +126,7 @@ def _text(quote: str) -> list[Painted | Nested]:
 STATES: dict[str, list[Painted | Nested | str]] = {
     "root": [
         _painted(rf"{_BEGINS}({_GAP}*)({_STATEMENT})", Colour.SPACE, Colour.KEYWORD),
+        _painted(rf"to(?={_GAP}+{_one_of(['player', 'opponent'])})", Colour.KEYWORD),
         "expression",
     ],
     "expression": [*_EXPRESSION],
