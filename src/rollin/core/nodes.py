@@ -223,6 +223,9 @@ class Audience(IntFlag):
     BOTH = 3
 
 
+SIDES = Audience.PLAYER, Audience.OPPONENT
+
+
 @node
 class Choose(Effect):
     """A choice, whose value is an index into `options`. A rule or a strategy fills in `pick`."""

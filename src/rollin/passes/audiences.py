@@ -22,14 +22,12 @@ from rollin.errors import Place
 from rollin.passes.secret_flow import SecretFlow, tests_of
 from rollin.passes.secret_marks import hiding, laid_open
 
-_SIDES = Audience.PLAYER, Audience.OPPONENT
-
 
 class AudienceMarking:
     """`Hide` is left on what the player cannot see, for a person who plays that side."""
 
     def __init__(self, body: Block) -> None:
-        self.flows = [SecretFlow(body, side) for side in _SIDES]
+        self.flows = [SecretFlow(body, side) for side in nodes.SIDES]
         self._numbers = count()
         asking: dict[str, list[Statement]] = {}
         for statement in (each for each in self.flows[0].before if isinstance(each, Assign)):
@@ -113,7 +111,7 @@ class AudienceMarking:
         for symbol in symbols if statement in self.flows[0].before_a_choice else ():
             sides = [
                 s
-                for s, k in zip(_SIDES, known, strict=True)
+                for s, k in zip(nodes.SIDES, known, strict=True)
                 if k and symbol in k.defined - k.hidden
             ]
             if sides:

@@ -35,8 +35,6 @@ class _Prospects(NamedTuple):
     fork: Fork
     worths: list[Bounds]
     """Of each different option to the player, if its side replies best from there on."""
-    is_likely: bool
-    """Whether both strategies together lead there."""
 
 
 class Equilibrium:
@@ -69,10 +67,7 @@ class Equilibrium:
         return [taken.get(at, Fraction(0)) for at in range(len(spot.history[-1].values))]
 
     def _prospects(self, root: int, side: int) -> dict[History, _Prospects]:
-        tree, own = (
-            self.bluffing.unfolded(root, 1 - side),
-            self.bluffing.strategies[root][side].mixes,
-        )
+        tree = self.bluffing.unfolded(root, 1 - side)
         worths, found = tree.replies(tree.reach), {}
         # A later subgame counts at one end of its bounds, and may truly be this far from it.
         lows, highs = self.bluffing.worths
@@ -83,7 +78,7 @@ class Equilibrium:
             ends = [_fraction(worths[at] / total) for at in each.sequences]  # type: ignore[index]
             bounds = [Bounds(e, e + doubt) if side else Bounds(-e - doubt, -e) for e in ends]
             signed = bounds if self.game.sign > 0 else [Bounds(-high, -low) for low, high in bounds]
-            found[each.history] = _Prospects(each.fork, signed, each.history in own)
+            found[each.history] = _Prospects(each.fork, signed)
         return found
 
     def seen(self, spot: Spot) -> dict[str, AnyValue]:

@@ -17,7 +17,7 @@ from rollin.errors import RunError
 from rollin.passes.conversions import total
 from rollin.passes.secret_marks import laid_open
 from rollin.results.roll import MIXING
-from rollin.states.bluffing.events import SIDES, Sight, asked, begins_a_subgame, observed
+from rollin.states.bluffing.events import Sight, asked, begins_a_subgame, observed
 from rollin.strategy.calling import calling
 from rollin.strategy.equilibrium import Equilibrium, MixedPoint, Spot
 from rollin.values import AnyValue
@@ -55,7 +55,7 @@ class Remembering:
                     place, (second,), (var(place, first),)
                 )
             case Assign(values=[Observe() as mark]) if mark.seen:
-                sides = (at for at, side in enumerate(SIDES) if side & mark.audience)
+                sides = (at for at, side in enumerate(nodes.SIDES) if side & mark.audience)
                 return tuple(self._seeing(at, partial(observed, mark), mark.seen) for at in sides)
             case Assign(values=[Choose() as choice]):
                 return self._choosing(statement, choice)

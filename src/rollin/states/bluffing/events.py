@@ -22,7 +22,6 @@ class Sight(NamedTuple):
 
 
 History: TypeAlias = tuple[Sight, ...]
-SIDES = nodes.Audience.PLAYER, nodes.Audience.OPPONENT
 
 
 def observed(mark: nodes.Observe, values: Sequence[AnyValue]) -> Sight:
@@ -32,7 +31,7 @@ def observed(mark: nodes.Observe, values: Sequence[AnyValue]) -> Sight:
 
 def asked(choice: nodes.Choose, options: Sequence[AnyValue]) -> Sight:
     origin = choice.number if choice.is_placed else choice.prompt
-    return Sight(SIDES[choice.is_opponent], (choice.name,), tuple(options), origin, True)
+    return Sight(nodes.SIDES[choice.is_opponent], (choice.name,), tuple(options), origin, True)
 
 
 def begins_a_subgame(location: Location) -> bool:

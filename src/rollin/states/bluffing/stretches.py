@@ -17,9 +17,9 @@ from typing import Any, NamedTuple, TypeAlias
 from flint import fmpq
 
 from rollin.core.facts import symbols_read
-from rollin.core.nodes import Audience
+from rollin.core.nodes import SIDES, Audience
 from rollin.errors import RunError
-from rollin.states.bluffing.events import SIDES, History, Sight, asked, begins_a_subgame, observed
+from rollin.states.bluffing.events import History, Sight, asked, begins_a_subgame, observed
 from rollin.states.components import Components, Payoffs
 from rollin.states.exact import as_flint
 from rollin.states.graph import Graph
